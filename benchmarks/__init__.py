@@ -1,0 +1,1 @@
+"""yelpfe and its peers, side by side. Run `python -m benchmarks --help`."""

@@ -1,0 +1,1 @@
+"""Other tools doing yelpfe's work, one script each. Where the work differs, the difference favours the peer."""
