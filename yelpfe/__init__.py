@@ -1,0 +1,69 @@
+"""Turn the Yelp Open Dataset into machine-learning features and models, on a laptop or a Dask cluster."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.version import __version__
+
+if TYPE_CHECKING:
+    from yelpfe.extraction.job import extract
+    from yelpfe.models.model import Model
+    from yelpfe.models.prediction import predict
+    from yelpfe.models.storage import load_model
+    from yelpfe.models.training import train
+    from yelpfe.pipeline import demo, run
+    from yelpfe.store.summary import info
+    from yelpfe.store.view import Store, View
+    from yelpfe.store.view import open_store as open
+    from yelpfe.studies.words import terms
+    from yelpfe.synthetic import generate
+
+# Imported on first use, so that `import yelpfe`, `--help` and `info` load no numerical library.
+_HOMES = {
+    "Model": "models.model.Model",
+    "Store": "store.view.Store",
+    "View": "store.view.View",
+    "demo": "pipeline.demo",
+    "extract": "extraction.job.extract",
+    "generate": "synthetic.generate",
+    "info": "store.summary.info",
+    "load_model": "models.storage.load_model",
+    "open": "store.view.open_store",
+    "predict": "models.prediction.predict",
+    "run": "pipeline.run",
+    "terms": "studies.words.terms",
+    "train": "models.training.train",
+}
+
+__all__ = [
+    "Model",
+    "Store",
+    "UsageError",
+    "View",
+    "YelpfeError",
+    "__version__",
+    "demo",
+    "extract",
+    "generate",
+    "info",
+    "load_model",
+    "open",
+    "predict",
+    "run",
+    "terms",
+    "train",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'yelpfe' has no attribute {name!r}")
+        module, _, attribute = _HOMES[name].rpartition(".")
+        return getattr(importlib.import_module(f"yelpfe.{module}"), attribute)

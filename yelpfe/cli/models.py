@@ -1,0 +1,113 @@
+"""The commands that train and use models."""
+
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import yelpfe
+from yelpfe.cli import options
+from yelpfe.cli.app import Options, Outcome, command
+from yelpfe.cli.options import ModelName, StorePath, is_filtered
+from yelpfe.cli.printing import say, short, show_table
+from yelpfe.cli.summaries import model_document, show_model, show_scores, suggest_using
+from yelpfe.errors import UsageError
+
+if TYPE_CHECKING:
+    from yelpfe.models.model import Explanation
+    from yelpfe.models.prediction import Predictions
+    from yelpfe.models.strongest import TermWeight
+
+TERMS_EXPLAINED = 10
+
+
+@command(training=options.training, filters=options.filters, compute=options.compute)
+def train(store: StorePath, training: Options, filters: Options, compute: Options) -> Outcome:
+    """Fit a model, score it on the test rows, and save it in the store."""
+    started = time.monotonic()
+    view = yelpfe.open(store).select(**filters)
+    model = yelpfe.train(view, **training, **compute)
+    seconds = time.monotonic() - started
+
+    def show() -> None:
+        show_model(model, view.location.url, seconds)
+        suggest_using(model.name, view.location.url)
+
+    return Outcome(model_document(model) | {"seconds": seconds}, show)
+
+
+@command(filters=options.filters, compute=options.compute)
+def predict(
+    store: StorePath,
+    filters: Options,
+    compute: Options,
+    inputs: Annotated[list[str] | None, typer.Argument(metavar="[INPUT...]", help="Review files to score.")] = None,
+    text: Annotated[str | None, typer.Option(help="Score this one text, and show the terms that moved it.")] = None,
+    output: Annotated[str | None, typer.Option("--output", "-o", help="A .parquet or .csv file for the rows.")] = None,
+    name: ModelName = "default",
+) -> Outcome:
+    """Apply a saved model to review files, to one text, or to the store's own rows."""
+    if text is not None:
+        if inputs or output:
+            raise UsageError("--text goes alone: give either it, or INPUT and -o.")
+        return _explained(yelpfe.predict(store, text=text, name=name))
+    source = yelpfe.open(store).select(**filters) if is_filtered(filters) else store
+    result = yelpfe.predict(source, inputs, output=output, name=name, keep_rows=False, **compute)
+    document = {"reviews": result.reviews, "rejected": result.rejected, "output": result.output}
+    return Outcome(document | asdict(result.scores), lambda: _show_predictions(result, bool(inputs)))
+
+
+def _explained(explanation: "Explanation") -> Outcome:
+    probabilities = {f"p_{label}": p for label, p in explanation.probabilities.items()}
+    terms = [{"term": term, "weight": weight} for term, weight in explanation.terms]
+
+    def show() -> None:
+        say(f"Prediction: {explanation.prediction}")
+        show_table("Probabilities", list(map(str, explanation.probabilities)), [list(probabilities.values())])
+        show_table("Terms that moved it", ["term", "weight"], explanation.terms[:TERMS_EXPLAINED])
+
+    return Outcome({"prediction": explanation.prediction, **probabilities, "terms": terms}, show)
+
+
+def _show_predictions(result: "Predictions", is_of_files: bool) -> None:
+    where = f"The rows are in {short(result.output)}." if result.output else "Add -o FILE to keep the rows."
+    say(f"Predicted {result.reviews:,} reviews. {where}")
+    if result.rejected:
+        kept = f"They are in {short(result.rejects_file)}." if result.rejects_file else "With -o they are kept too."
+        say(f"Rejected {result.rejected:,} records. {kept}")
+    shown = [name for name in result.table.column_names if name.startswith(("review_id", "prediction", "p_"))]
+    show_table("The first rows", shown, (list(row.values()) for row in result.table.select(shown).to_pylist()))
+    if result.scores.test_rows:
+        show_scores(
+            result.scores, f"Scores on {result.scores.test_rows:,} {'labelled' if is_of_files else 'test'} rows"
+        )
+
+
+@command(filters=options.filters, compute=options.compute)
+def terms(
+    store: StorePath,
+    filters: Options,
+    compute: Options,
+    top: Annotated[int, typer.Option(help="How many; for a model, each way, up to 250.")] = 20,
+    name: Annotated[str | None, typer.Option(help="Show this model's strongest terms instead.")] = None,
+) -> Outcome:
+    """Show the commonest words, or a model's strongest terms."""
+    if name is not None:
+        if is_filtered(filters):
+            raise UsageError("Filters don't apply to a saved model's terms. Train a model with those filters instead.")
+        weights = yelpfe.terms(store, top=top, name=name)
+        return Outcome({"terms": [asdict(term) for term in weights]}, lambda: _show_weights(weights))
+    counts = yelpfe.terms(yelpfe.open(store).select(**filters), top=top, **compute)
+    rows = [(word.term, word.count, word.doc_freq) for word in counts]
+    document = {"terms": [asdict(word) for word in counts]}
+    return Outcome(document, lambda: show_table("Commonest words", ["word", "count", "reviews"], rows))
+
+
+def _show_weights(weights: "list[TermWeight]") -> None:
+    for label in dict.fromkeys(term.label for term in weights):
+        show_table(
+            f"Strongest terms for and against {'more stars' if label is None else label}",
+            ["term", "weight", "shares its column with"],
+            [(term.term, term.weight, ", ".join(term.shares_column_with)) for term in weights if term.label == label],
+        )

@@ -1,0 +1,73 @@
+"""Options that several commands take. Each function is only a list of them."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+
+from yelpfe.cli.app import Options
+from yelpfe.errors import UsageError
+from yelpfe.text.settings import DEFAULT_PATTERN
+
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Review and business files, or their folder.")]
+StorePath = Annotated[str, typer.Argument(metavar="STORE", help="The folder that `features` made.")]
+NewStore = Annotated[str, typer.Option("--output", "-o", metavar="STORE", help="The folder for the store.")]
+Seed = Annotated[int, typer.Option(help="For everything that is random.")]
+ModelName = Annotated[str, typer.Option("--name", help="The model's name in the store.")]
+
+
+def _in(panel: str) -> Any:
+    return lambda help, *names, **more: typer.Option(*names, help=help, rich_help_panel=panel, **more)
+
+
+_computing, _filter, _feature, _training = map(_in, ("Where it runs", "Filters", "Features", "Training"))
+
+
+def compute(
+    workers: Annotated[int | None, _computing("Processes. By default as many as cores and memory allow.")] = None,
+    memory_limit: Annotated[str | None, _computing("For each worker, such as 2GB.", metavar="SIZE")] = None,
+) -> None: ...
+
+
+def filters(
+    city: Annotated[list[str] | None, _filter("Only this city. Repeatable.")] = None,
+    state: Annotated[list[str] | None, _filter("Only this state. Repeatable.")] = None,
+    category: Annotated[list[str] | None, _filter("Only this category. Repeatable.")] = None,
+    business: Annotated[list[str] | None, _filter("Only this business id. Repeatable.")] = None,
+    since: Annotated[str | None, _filter("From this day, month or year on.", metavar="DATE")] = None,
+    until: Annotated[str | None, _filter("Up to and including this one.", metavar="DATE")] = None,
+    sample: Annotated[float | None, _filter("A random share of the reviews.", metavar="FRACTION")] = None,
+    seed: Seed = 0,
+) -> None: ...
+
+
+def features(
+    ngrams: Annotated[str, _feature("Term lengths, such as 1 or 1-3.")] = "1-2",
+    hash_bits: Annotated[int, _feature("Terms are hashed to 2^N columns.")] = 20,
+    token_pattern: Annotated[str, _feature("A regular expression, as in scikit-learn.")] = DEFAULT_PATTERN,
+    keep_case: Annotated[bool, _feature("Don't fold terms to lower case.", "--keep-case")] = False,
+    block_size: Annotated[str, _feature("Input for each task and part.", metavar="SIZE")] = "32MB",
+    overwrite: Annotated[bool, _feature("Replace a store made from other input or settings.", "--overwrite")] = False,
+) -> None: ...
+
+
+def training(
+    model: Annotated[str, _training("sgd, or nb for Naive Bayes.")] = "sgd",
+    target: Annotated[str, _training("stars, five-star, polarity, or a column of classes.")] = "stars",
+    name: Annotated[str, _training("The model's name in the store.")] = "default",
+    split: Annotated[str, _training("review, user, business, or the date where test rows begin.")] = "review",
+    test_size: Annotated[float, _training("The share of ids kept for testing.")] = 0.2,
+    class_weight: Annotated[str | None, _training("balanced, to count every class alike.")] = None,
+    seed: Seed = 0,
+) -> None: ...
+
+
+def feature_arguments(options: Options) -> Options:
+    """The options of `features`, as `yelpfe.extract` takes them."""
+    if not (match := re.fullmatch(r"(\d+)(?:[-,](\d+))?", options["ngrams"])):
+        raise UsageError(f"--ngrams takes a length or a range, such as 1 or 1-2, not {options['ngrams']!r}.")
+    return options | {"ngrams": (int(match[1]), int(match[2] or match[1]))}
+
+
+def is_filtered(options: Options) -> bool:
+    return any(value not in (None, []) for name, value in options.items() if name != "seed")

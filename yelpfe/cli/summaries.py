@@ -1,0 +1,85 @@
+"""The closing summaries of stores, models and scores."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from yelpfe.cli.app import Options
+from yelpfe.cli.printing import percent, say, short, show_facts, show_table, suggest
+from yelpfe.units import format_duration, format_size
+
+if TYPE_CHECKING:
+    from yelpfe.models.model import Model
+    from yelpfe.models.scores import Scores
+    from yelpfe.store.summary import Info
+
+
+def show_store(info: "Info", seconds: float | None = None) -> None:
+    kept_in = f" (kept in {short(info.store)}/rejected)" if info.rejected else ""
+    settings = info.settings | {"ngrams": "-".join(map(str, info.settings["ngrams"]))}
+    show_facts(
+        f"Store {short(info.store)}",
+        {
+            "Reviews": f"{info.reviews:,}",
+            "Businesses": f"{info.businesses:,}",
+            "Rejected": f"{info.rejected:,}{kept_in}",
+            "Unreadable, now null": ", ".join(f"{count:,} {name}" for name, count in info.unreadable.items()),
+            "Size": f"{format_size(info.size)} in {info.parts:,} part{'s' * (info.parts != 1)}",
+            "Settings": ", ".join(f"{name.replace('_', '-')} {value}" for name, value in settings.items() if value),
+            "Read": ", ".join(map(short, info.inputs)),
+            "Passed over": ", ".join(map(short, info.passed_over)),
+            "Models": ", ".join(info.models),
+            "Time": seconds and format_duration(seconds),
+        },
+    )
+
+
+def model_document(model: "Model") -> Options:
+    described = {"name": model.name, "model": model.kind, "target": model.target.name, "classes": model.classes}
+    return described | {"training_rows": model.training_rows} | asdict(model.scores)
+
+
+def show_model(model: "Model", store: str, seconds: float | None = None) -> None:
+    show_facts(
+        f"Model {model.name}",
+        {
+            "Predicts": f"{model.target.name}, with {model.kind}",
+            "Training rows": f"{model.training_rows:,}",
+            "Saved in": f"{short(store)}/models/{model.name}",
+            "Time": seconds and format_duration(seconds),
+        },
+    )
+    if model.scores.test_rows:
+        show_scores(model.scores, f"Scores on {model.scores.test_rows:,} test rows (split: {model.split.by})")
+    else:
+        say("", "There are no test rows, and so no scores.")
+
+
+def show_scores(scores: "Scores", title: str) -> None:
+    polarity = percent(scores.polarity_accuracy)
+    say("")
+    show_facts(
+        title,
+        {
+            "Accuracy": percent(scores.accuracy),
+            "Baseline": f"{percent(scores.baseline_accuracy)} (always the commonest class)",
+            "Balanced accuracy": percent(scores.balanced_accuracy),
+            "Macro F1": percent(scores.macro_f1),
+            "Mean absolute error": None if scores.mae is None else f"{scores.mae:.3f} stars",
+            "Five-star or not": percent(scores.five_star_accuracy),
+            "Polarity": polarity and f"{polarity} (three-star reviews left out)",
+        },
+    )
+    labels = [str(one.label) for one in scores.per_class]
+    show_table(
+        "By class, and the confusion matrix",
+        ["class", "rows", "precision", "recall", "F1", *(f"as {label}" for label in labels)],
+        (
+            [label, one.rows, one.precision, one.recall, one.f1, *confused]
+            for label, one, confused in zip(labels, scores.per_class, scores.confusion_matrix, strict=True)
+        ),
+    )
+
+
+def suggest_using(model: str, store: str) -> None:
+    named = [short(store), "--name", model]
+    suggest(["predict", *named, "--text", "Cold fries, rude staff."], ["terms", *named])

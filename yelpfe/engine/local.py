@@ -1,0 +1,85 @@
+"""A cluster on this machine: one single-threaded process a core, reachable on loopback only."""
+
+import contextlib
+import logging
+import os
+import sys
+import tempfile
+import types
+from collections.abc import Iterator
+
+import dask
+from dask.system import CPU_COUNT
+from distributed import Client, LocalCluster
+
+from yelpfe.memory import free_memory
+
+MEMORY_PER_WORKER = 800_000_000
+LOOPBACK = "127.0.0.1"
+
+SETTINGS = {
+    # Nearly all of a worker's memory is its running task's. Dask can't spill that, and a pause would never end.
+    "distributed.worker.memory.target": False,
+    "distributed.worker.memory.spill": False,
+    "distributed.worker.memory.pause": False,
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.scheduler.active-memory-manager.start": False,
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    # Dask's own setting hands every freed array back to the system, and then pays for it again page by page.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 32 << 20,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 8 << 20,
+}
+
+
+@contextlib.contextmanager
+def local_client(workers: int | None, memory_limit: int | None) -> Iterator[Client]:
+    free = free_memory()
+    workers = workers or max(1, min(CPU_COUNT, free // (memory_limit or MEMORY_PER_WORKER)))
+    with (
+        dask.config.set(SETTINGS),
+        _environment_restored(),
+        _main_script_hidden(),
+        tempfile.TemporaryDirectory(prefix="yelpfe-", ignore_cleanup_errors=True) as scratch,
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            memory_limit=memory_limit or max(free // workers, MEMORY_PER_WORKER),
+            host=LOOPBACK,
+            dashboard_address=f"{LOOPBACK}:0",
+            worker_dashboard_address=f"{LOOPBACK}:0",
+            dashboard=False,
+            scheduler_kwargs={"dashboard": False},
+            local_directory=scratch,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@contextlib.contextmanager
+def _main_script_hidden() -> Iterator[None]:
+    """A spawned process runs the caller's script again. Workers need nothing from it, so it needs no guard."""
+    script = sys.modules["__main__"]
+    stand_in = types.ModuleType("__main__")
+    vars(stand_in).update({name: value for name, value in vars(script).items() if name not in ("__file__", "__spec__")})
+    sys.modules["__main__"] = stand_in
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
+
+
+@contextlib.contextmanager
+def _environment_restored() -> Iterator[None]:
+    """Dask sets its workers' variables, such as OMP_NUM_THREADS=1, in the caller's own environment."""
+    names = [*dask.config.get("distributed.nanny.pre-spawn-environ"), "PYTHONHASHSEED"]
+    before = {name: os.environ[name] for name in names if name in os.environ}
+    try:
+        yield
+    finally:
+        for name in names:
+            os.environ.pop(name, None)
+        os.environ.update(before)

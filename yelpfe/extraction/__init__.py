@@ -1,0 +1,1 @@
+"""The feature job: input files in, a store out."""

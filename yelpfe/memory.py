@@ -1,0 +1,17 @@
+"""How much memory there is to work with."""
+
+import contextlib
+from pathlib import Path
+
+import psutil
+
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def free_memory() -> int:
+    """What the machine has available, or a container's limit if that is less."""
+    free = int(psutil.virtual_memory().available)
+    for path in CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError):
+            free = min(free, int(Path(path).read_text()))
+    return free

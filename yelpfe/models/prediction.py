@@ -1,0 +1,156 @@
+"""`predict`: stream a review file, or a store's own rows, through a saved model."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Unpack, overload
+
+import numpy as np
+import pyarrow as pa
+
+from yelpfe.engine import ComputeOptions, Engine, open_engine
+from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.location import Location, PathLike
+from yelpfe.models.model import Explanation, Model
+from yelpfe.models.prediction_tasks import Scored, prediction_table, score_block, score_pieces, store_prediction_table
+from yelpfe.models.scores import Scores, Tally
+from yelpfe.models.storage import DEFAULT_NAME, find_model, read_model
+from yelpfe.sources import Inputs, Reject, cut_blocks, discover
+from yelpfe.sources.rejects import to_json_lines
+from yelpfe.sources.schema import REVIEWS
+from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS
+from yelpfe.store.manifest import REVIEWS as REVIEWS_FOLDER
+from yelpfe.store.parquet import COUNT_COLUMNS
+from yelpfe.store.scan import Scan, in_groups, rows_in
+from yelpfe.store.summary import root_of
+from yelpfe.store.table_files import check_table_file, table_file
+from yelpfe.store.view import View, as_view
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLOCK_BYTES = 32_000_000
+ROWS_PER_TASK = 50_000
+PREVIEW_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Predictions:
+    reviews: int
+    rejected: int
+    scores: Scores  # of a store's test rows, or of every labelled row of a file
+    output: str | None
+    rejects_file: str | None
+    table: pa.Table  # every row; only the first few if they went to a file
+
+    def to_pandas(self) -> "pd.DataFrame":
+        if self.output is None:
+            return self.table.to_pandas()
+        import pandas as pd
+
+        return pd.read_csv(self.output) if self.output.lower().endswith(".csv") else pd.read_parquet(self.output)
+
+
+@overload
+def predict(store: PathLike | View, *, text: str, name: str = ...) -> Explanation: ...
+@overload
+def predict(
+    store: PathLike | View,
+    inputs: PathLike | Iterable[PathLike] | None = None,
+    *,
+    output: PathLike | None = None,
+    name: str = ...,
+    keep_rows: bool = ...,
+    **compute: Unpack[ComputeOptions],
+) -> Predictions: ...
+def predict(
+    store: PathLike | View,
+    inputs: PathLike | Iterable[PathLike] | None = None,
+    *,
+    text: str | None = None,
+    output: PathLike | None = None,
+    name: str = DEFAULT_NAME,
+    keep_rows: bool = True,
+    **compute: Unpack[ComputeOptions],
+) -> Predictions | Explanation:
+    """Predict for one `text`, for review files, or else for the store's own rows.
+
+    Rows go to `output`, a .parquet or .csv file. Without one they are kept in memory, about 70 bytes each, unless
+    `keep_rows` is false. For a text or files, `store` may also be the folder of a model.
+    """
+    folder = find_model(root_of(store), name)
+    model = read_model(folder)
+    if text is not None:
+        if inputs or output:
+            raise UsageError("--text goes alone: give either it, or INPUT and -o.")
+        return model.explain(text)
+    found = discover(inputs) if inputs else None
+    target = None if output is None else _checked_output(Location.of(output), root_of(store), found)
+    with open_engine(compute) as engine:
+        no_rows = model, REVIEWS.empty_table(), np.empty((0, len(model.classes)))
+        if found:
+            scan = store.scan if isinstance(store, View) else None
+            empty, results = prediction_table(*no_rows), _score_files(engine, folder, found, scan)
+        else:
+            empty, results = store_prediction_table(*no_rows), _score_store(engine, folder, model, as_view(store))
+        return _collect(results, model, empty, target, keep_rows and not target)
+
+
+def _checked_output(target: Location, store: Location, inputs: Inputs | None) -> Location:
+    check_table_file(target)
+    is_input = inputs and any(file.url == target.url for file in inputs.files)
+    is_stored = target.parent == store / REVIEWS_FOLDER or target in (
+        store / name for name in (BUSINESSES, TERMS, WORDS)
+    )
+    if is_input or is_stored:
+        raise UsageError(f"{target} belongs to the {'input' if is_input else 'store'}. Give -o another name.")
+    return target
+
+
+def _score_files(engine: Engine, folder: Location, inputs: Inputs, scan: Scan | None) -> Iterator[Scored]:
+    blocks = [block for block in cut_blocks(inputs, BLOCK_BYTES) if block.file.kind == "review"]
+    if not blocks:
+        raise YelpfeError("The input holds businesses only. Give a review file.")
+    n_bytes = sum(block.n_bytes for block in blocks)
+    runner = engine.runner(len(blocks), n_bytes)
+    lines_before: Counter[str] = Counter()
+    with engine.progress("Predicting", n_bytes, "bytes") as progress:
+        for block, scored in runner.map(score_block, blocks, runner.submit(read_model, folder), scan):
+            yield scored._replace(rejects=[reject.after(lines_before[block.file.url]) for reject in scored.rejects])
+            lines_before[block.file.url] += scored.n_lines
+            progress.advance(block.n_bytes)
+
+
+def _score_store(engine: Engine, folder: Location, model: Model, view: View) -> Iterator[Scored]:
+    inputs = [*COUNT_COLUMNS] if view.settings == model.settings else ["text"]
+    inputs += {model.target.column} & set(view.schema.names)
+    runner = engine.runner(*view.extent)
+    tasks = in_groups(view.pieces, ROWS_PER_TASK)
+    with engine.progress("Predicting", rows_in(view.pieces)) as progress:
+        for pieces, scored in runner.map(score_pieces, tasks, runner.submit(read_model, folder), view.scan, inputs):
+            yield scored
+            progress.advance(rows_in(pieces))
+
+
+def _collect(
+    results: Iterable[Scored], model: Model, empty: pa.Table, target: Location | None, keeps_all: bool
+) -> Predictions:
+    kept, n_rows, tally = [empty], 0, Tally()
+    rejects: list[Reject] = []
+    with table_file(target, empty.schema) if target else contextlib.nullcontext(lambda table: None) as write:
+        for scored in results:
+            table = pa.concat_tables([empty, *scored.tables])
+            write(table)
+            if keeps_all or n_rows < PREVIEW_ROWS:
+                kept.append(table if keeps_all else table.slice(0, PREVIEW_ROWS - n_rows))
+            n_rows, tally = n_rows + len(table), tally + scored.tally
+            rejects += scored.rejects
+    rejects_file = None
+    if rejects and target:
+        rejects_file = f"{target}.rejected.jsonl"
+        Location(rejects_file).write_bytes(to_json_lines(rejects))
+    scores = Scores.of(tally, model.target, model.commonest_class)
+    return Predictions(
+        n_rows, len(rejects), scores, target.url if target else None, rejects_file, pa.concat_tables(kept)
+    )

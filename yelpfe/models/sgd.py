@@ -1,0 +1,146 @@
+"""The default model, out of core: one pass for the weighting, then shards that learn side by side."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
+
+from yelpfe.compiled import Array
+from yelpfe.engine import Handle
+from yelpfe.models import recipe
+from yelpfe.models.class_counts import add_by_class
+from yelpfe.models.examples import Examples, tasks_over
+from yelpfe.models.job import Job, Problem
+from yelpfe.models.lanes import Lane, Stretch, deal, mix
+from yelpfe.models.linear import Linear
+from yelpfe.models.sgd_in_memory import fit_in_memory
+from yelpfe.store.frequencies import add_counts, narrowed
+from yelpfe.store.hashing import draw
+from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
+from yelpfe.store.scan import Piece, rows_in
+
+ROWS_IN_MEMORY = 50_000
+TERMS_IN_MEMORY = 12_000_000
+TERMS_PER_BATCH = 5_000_000
+# Averaging small shards costs accuracy, so their size grows along with their number: 2 from 300,000 rows, 4 from
+# 1.2 million, 8 from 4.8 million.
+SMALLEST_SHARD = 75_000
+CALIBRATION_SHARE = 0.05
+CALIBRATION_ROWS = 20_000
+
+
+def fit(job: Job) -> Handle[Linear]:
+    problem, runner = job.problem, job.runner
+    if problem.n_rows <= min(ROWS_IN_MEMORY, max(TERMS_IN_MEMORY / max(job.terms_per_review, 1), 1000)):
+        return runner.submit(fit_in_memory, job.census.pieces, problem)
+
+    with job.engine.progress("Weighting terms", problem.n_rows) as progress:
+        doc_freq = runner.fold(
+            _count_documents,
+            tasks_over(job.census.pieces),
+            problem,
+            add=add_counts,
+            on_done=lambda pieces: progress.advance(rows_in(pieces)),
+        )
+        plan = runner.submit(_plan, doc_freq, problem)
+    shards = deal(job.census.pieces, count_shards(problem.n_rows))
+    fitted = {}
+    with job.engine.progress("Learning", problem.n_rows) as progress:
+        for (number, lanes), shard in runner.as_finished(_fit_shard, enumerate(shards), plan, problem):
+            fitted[number] = shard
+            progress.advance(_rows_in(lanes))
+    return runner.submit(_average_and_calibrate, plan, problem, *(fitted[number] for number in sorted(fitted)))
+
+
+def count_shards(n_rows: int) -> int:
+    return int(2 ** max(0, math.floor(math.log2(n_rows / SMALLEST_SHARD) / 2)))
+
+
+def _is_set_aside(examples: Examples, problem: Problem) -> Array:
+    """For calibration."""
+    lots = draw(examples.table["review_id"], f"calibration {problem.seed}")[examples.rows]
+    is_set_aside: Array = lots < min(CALIBRATION_SHARE, CALIBRATION_ROWS / problem.n_rows)
+    return is_set_aside
+
+
+def _count_documents(pieces: list[Piece], problem: Problem) -> Array:
+    doc_freq = np.zeros((len(problem.classes), problem.settings.n_columns), np.uint32)
+    for piece in pieces:
+        examples = problem.source.training(piece, ["review_id", "term_ids"])
+        examples = examples.where(~_is_set_aside(examples, problem))
+        classes = examples.class_numbers(problem.classes)
+        add_by_class(doc_freq, counts_from_arrow(examples.table), examples.rows, classes, presence_only=True)
+    return narrowed(doc_freq)
+
+
+class _Plan(NamedTuple):
+    terms: recipe.Terms
+    batch_rows: int
+
+
+def _plan(doc_freq_by_class: Array, problem: Problem) -> _Plan:
+    terms_per_review = max(1, int(doc_freq_by_class.sum(dtype=np.int64)) // problem.n_rows)
+    terms = recipe.choose_terms(doc_freq_by_class, problem.n_rows, problem)
+    return _Plan(terms, min(TERMS_PER_BATCH // terms_per_review, problem.n_rows // 4))
+
+
+@dataclass(frozen=True)
+class _Labelled:
+    """Weighted rows and their classes."""
+
+    X: csr_matrix
+    classes: Array
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __getitem__(self, rows: slice) -> "_Labelled":
+        """Shares memory, where SciPy's slice would copy."""
+        offsets = self.X.indptr[rows.start : rows.stop + 1]
+        part = csr_matrix((len(offsets) - 1, self.X.shape[1]), dtype=self.X.dtype)
+        part.indptr = offsets - offsets[0]
+        part.indices, part.data = (values[offsets[0] : offsets[-1]] for values in (self.X.indices, self.X.data))
+        return _Labelled(part, self.classes[rows])
+
+
+def _joined(parts: list[_Labelled]) -> tuple[csr_matrix, Array]:
+    return vstack([part.X for part in parts], "csr"), np.concatenate([part.classes for part in parts])
+
+
+class _Shard(NamedTuple):
+    heads: Array
+    set_aside: tuple[csr_matrix, Array]
+
+
+def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) -> _Shard:
+    _, lanes = numbered
+    weighting = plan.terms.weighting(problem.settings.n_columns)
+    set_aside: dict[Stretch, _Labelled] = {}
+
+    def weighted(examples: Examples) -> _Labelled:
+        rows = weighting.apply(counts_from_arrow(examples.table), examples.rows, np.float32)
+        return _Labelled(rows.to_scipy(), examples.class_numbers(problem.classes))
+
+    def load(stretch: Stretch) -> _Labelled:
+        examples = problem.source.training(stretch.piece, ["review_id", *COUNT_COLUMNS]).between(*stretch[1:])
+        is_set_aside = _is_set_aside(examples, problem)
+        set_aside[stretch] = weighted(examples.where(is_set_aside))
+        return weighted(examples.where(~is_set_aside))
+
+    n_passes = recipe.count_passes(problem.n_rows)
+    batches = (_joined(batch) for _ in range(n_passes) for batch in mix(lanes, load, plan.batch_rows))
+    heads = recipe.fit_heads(batches, n_passes * _rows_in(lanes), problem)
+    return _Shard(heads, _joined([set_aside[stretch] for lane in lanes for stretch in lane]))
+
+
+def _rows_in(lanes: list[Lane]) -> int:
+    return sum(stretch.end - stretch.start for lane in lanes for stretch in lane)
+
+
+def _average_and_calibrate(plan: _Plan, problem: Problem, *shards: _Shard) -> Linear:
+    mean = sum(shard.heads / len(shards) for shard in shards)
+    heads = recipe.as_linear(plan.terms, np.asarray(mean), problem)
+    scores = np.vstack([shard.set_aside[0] @ heads.coef[:-1] for shard in shards]) + heads.intercept
+    return recipe.calibrated(heads, scores, np.concatenate([shard.set_aside[1] for shard in shards]), problem)

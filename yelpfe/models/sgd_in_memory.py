@@ -1,0 +1,52 @@
+"""The default model on few rows. None can be spared for calibration, so that is cross-fitted."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_matrix
+
+from yelpfe.compiled import Array
+from yelpfe.models import recipe
+from yelpfe.models.class_counts import add_by_class
+from yelpfe.models.job import Problem
+from yelpfe.models.linear import Linear
+from yelpfe.store.hashing import draw
+from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
+from yelpfe.store.scan import Piece
+from yelpfe.text.counts import Counts
+
+FOLDS = 3
+
+
+def fit_in_memory(pieces: list[Piece], problem: Problem) -> Linear:
+    counts, classes, lots = _load(pieces, problem)
+    rows = np.argsort(lots, kind="stable")  # so the order of the file makes no difference
+    heads = _fit(counts, rows, classes, problem)
+    if len(rows) < recipe.ROWS_FOR_STATISTICS:
+        return recipe.uncalibrated(heads, problem)
+    scores = [
+        _fit(counts, rows[~np.isin(rows, fold)], classes, problem).scores(counts, fold)
+        for fold in np.array_split(rows, FOLDS)
+    ]
+    return recipe.calibrated(heads, np.vstack(scores), classes[rows], problem)
+
+
+def _load(pieces: list[Piece], problem: Problem) -> tuple[Counts, Array, Array]:
+    tables, classes = [], []
+    for piece in pieces:
+        examples = problem.source.training(piece, ["review_id", *COUNT_COLUMNS])
+        tables.append(examples.table.take(examples.rows))
+        classes.append(examples.class_numbers(problem.classes))
+    table = pa.concat_tables(tables)
+    return counts_from_arrow(table), np.concatenate(classes), draw(table["review_id"], f"order {problem.seed}")
+
+
+def _fit(counts: Counts, rows: Array, classes: Array, problem: Problem) -> Linear:
+    doc_freq = np.zeros((len(problem.classes), problem.settings.n_columns), np.uint32)
+    add_by_class(doc_freq, counts, rows, classes[rows], presence_only=True)
+    terms = recipe.choose_terms(doc_freq, len(rows), problem)
+    X = terms.weighting(problem.settings.n_columns).apply(counts, rows, np.float32).to_scipy()
+    n_passes = recipe.count_passes(problem.n_rows)
+    batches: Iterator[tuple[csr_matrix, Array]] = ((X, classes[rows]) for _ in range(n_passes))
+    return recipe.as_linear(terms, recipe.fit_heads(batches, n_passes * len(rows), problem), problem)

@@ -1,0 +1,102 @@
+"""Models on disk: JSON and plain arrays, no pickles."""
+
+import hashlib
+import io
+import re
+import zipfile
+from dataclasses import asdict
+
+import numpy as np
+
+from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.location import Location, PathLike
+from yelpfe.models.linear import Linear
+from yelpfe.models.model import Model
+from yelpfe.models.scores import Scores
+from yelpfe.models.strongest import TermWeight
+from yelpfe.store.lock import locked
+from yelpfe.store.manifest import MANIFEST, MODELS, read_versioned
+from yelpfe.store.split import Split
+from yelpfe.store.summary import MODEL_FILE, model_names
+from yelpfe.store.targets import Target
+from yelpfe.text.settings import TextSettings
+
+FORMAT = "yelpfe model"
+FORMAT_VERSION = 1
+DEFAULT_NAME = "default"
+ARRAYS = ("columns", "scale", "coef", "intercept")
+SECONDS_TO_WAIT_FOR_A_SAVE = 120
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise UsageError(f"--name takes letters, digits, dots, dashes and underscores, not {name!r}.")
+
+
+def model_folder(store: Location, name: str) -> Location:
+    check_name(name)
+    return store / MODELS / name
+
+
+def save_model(model: Model, folder: Location) -> None:
+    """The arrays get a name of their own, so the old model is whole until `model.json` is replaced."""
+    arrays = io.BytesIO()
+    np.savez(arrays, **{name: getattr(model.linear, name) for name in ARRAYS})
+    arrays_file = f"weights-{hashlib.sha256(arrays.getbuffer()).hexdigest()[:16]}.npz"
+    document = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "kind": model.kind,
+        "settings": asdict(model.settings),
+        "target": asdict(model.target),
+        "split": asdict(model.split),
+        "classes": model.classes,
+        "class_sizes": model.class_sizes,
+        "weighting": model.linear.scheme,
+        "arrays": arrays_file,
+        "scores": asdict(model.scores),
+        "terms": [asdict(term) for term in model.terms],
+    }
+    with locked(folder, wait=SECONDS_TO_WAIT_FOR_A_SAVE):
+        (folder / arrays_file).write_bytes(arrays.getvalue())
+        (folder / MODEL_FILE).write_json(document)
+        for file in folder.children():
+            if re.match(rf"\.?weights-|\.{MODEL_FILE}", file.name) and file.name != arrays_file:
+                file.remove()
+
+
+def load_model(folder: PathLike, name: str = DEFAULT_NAME) -> Model:
+    """Load the model in `folder`, wherever it was copied to. Given a store instead, load its model `name`."""
+    return read_model(find_model(Location.of(folder), name))
+
+
+def find_model(place: Location, name: str) -> Location:
+    for folder in (place, model_folder(place, name)):
+        if (folder / MODEL_FILE).exists():
+            return folder
+    if not (place / MANIFEST).exists():
+        raise YelpfeError(f"{place} is neither a model's folder nor a finished store. Check the path.")
+    others = f" It has: {', '.join(names)}." if (names := model_names(place)) else ""
+    raise YelpfeError(f"{place} has no model named {name!r}.{others} Make it with: yelpfe train {place} --name {name}")
+
+
+def read_model(folder: Location) -> Model:
+    document = read_versioned(folder / MODEL_FILE, FORMAT, FORMAT_VERSION)
+    settings = TextSettings.from_json(document["settings"])
+    try:
+        with np.load(io.BytesIO((folder / document["arrays"]).read_bytes()), allow_pickle=False) as arrays:
+            linear = Linear(document["weighting"], settings.n_columns, *(arrays[name] for name in ARRAYS))
+    except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile) as error:
+        raise YelpfeError(f"{folder / document['arrays']} is missing or damaged. Train the model again.") from error
+    return Model(
+        folder.name,
+        document["kind"],
+        settings,
+        Target(**document["target"]),
+        Split(**document["split"]),
+        document["classes"],
+        document["class_sizes"],
+        linear,
+        Scores.from_json(document["scores"]),
+        [TermWeight(**term) for term in document["terms"]],
+    )

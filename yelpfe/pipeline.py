@@ -1,0 +1,59 @@
+"""`run` and `demo`: from files to a trained model in one call."""
+
+import inspect
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Unpack, cast
+
+from yelpfe.engine import ComputeOptions, open_engine
+from yelpfe.errors import YelpfeError
+from yelpfe.extraction.job import extract
+from yelpfe.location import Location, PathLike
+from yelpfe.models.examples import NoLabelsError
+from yelpfe.models.model import Model
+from yelpfe.models.training import Training, train
+from yelpfe.store.commit import read_manifest
+from yelpfe.store.manifest import MANIFEST
+from yelpfe.store.view import Store
+from yelpfe.synthetic import generate
+
+INVENTED = "yelpfe-invented-"
+
+
+@dataclass(frozen=True)
+class Run:
+    store: Store
+    model: Model | None
+    not_trained_because: str | None = None
+
+
+def run(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any) -> Run:
+    """`extract`, then `train`, on one cluster. Takes the options of both."""
+    extracting, training = (_options_of(step, options) for step in (extract, train))
+    Training(**training)
+    compute = {name: value for name, value in options.items() if name not in extracting | training}
+    with open_engine(cast(ComputeOptions, compute)):
+        store = extract(inputs, output, **extracting)
+        if not store.manifest.reviews:
+            return Run(store, None, "The store holds no reviews.")
+        try:
+            return Run(store, train(store, **training))
+        except NoLabelsError as error:
+            return Run(store, None, str(error))
+
+
+def _options_of(step: Any, options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in inspect.signature(step).parameters}
+
+
+def demo(
+    output: PathLike = "yelpfe-demo", *, reviews: int = 20_000, seed: int = 0, **compute: Unpack[ComputeOptions]
+) -> Run:
+    """`run` on invented reviews. It replaces the store of an earlier demo, and no other."""
+    root = Location.of(output)
+    if (root / MANIFEST).exists() and not all(INVENTED in file["url"] for file in read_manifest(root).inputs):
+        raise YelpfeError(f"{root} holds a store that is not a demo. Give -o another folder.")
+    with tempfile.TemporaryDirectory(prefix=INVENTED) as data:
+        generate(data, reviews=reviews, seed=seed)
+        return run(data, output, overwrite=True, seed=seed, **compute)

@@ -1,0 +1,91 @@
+"""How the store's Parquet is written and read. Every encoding here opens in pandas, DuckDB, Polars and Spark."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from yelpfe.errors import YelpfeError
+from yelpfe.location import Location
+from yelpfe.text.counts import Counts
+
+# Elements that can't be null need no definition levels, which would take longer to write than the values.
+INT_LIST = pa.list_(pa.field("element", pa.int32(), nullable=False))
+COUNT_COLUMNS = ("term_ids", "term_counts")
+
+TERM_IDS = "term_ids.list.element"
+# Ascending ids are small as differences, and nothing is left for a compressor to find.
+ENCODINGS = {TERM_IDS: "DELTA_BINARY_PACKED", "term_id": "DELTA_BINARY_PACKED"}
+# Text is a third of a store. Level 2 is the lowest at which the whole comes out smaller than the JSON.
+TEXT_COMPRESSION_LEVEL = 2
+
+
+def open_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
+    compressed = [leaf for leaf in _leaves(schema) if leaf != TERM_IDS]
+    numbers = [field.name for field in schema if pa.types.is_primitive(field.type)]
+    return pq.ParquetWriter(
+        file,
+        schema,
+        use_dictionary=[name for name in numbers if name not in ENCODINGS and name != "date"],
+        column_encoding=ENCODINGS,
+        compression=dict.fromkeys(compressed, "zstd"),
+        compression_level=dict.fromkeys(compressed, 1) | {"text": TEXT_COMPRESSION_LEVEL},
+        write_statistics=numbers,
+        write_page_checksum=True,
+    )
+
+
+def _leaves(schema: pa.Schema) -> Iterator[str]:
+    for field in schema:
+        if pa.types.is_map(field.type):
+            yield from (f"{field.name}.key_value.key", f"{field.name}.key_value.value")
+        else:
+            yield f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name
+
+
+def write_table(table: pa.Table, target: Location) -> None:
+    with target.create() as file, open_writer(file, table.schema) as writer:
+        writer.write_table(table, row_group_size=1 << 17)
+
+
+@contextlib.contextmanager
+def open_reader(file: Location, size: int | None = None) -> Iterator[pq.ParquetFile]:
+    """Any damage that shows while the file is read becomes one clear error."""
+    remedy = "Run the `yelpfe features` command that made the store again: it rebuilds what is lost."
+    try:
+        with pa.OSFile(file.url) if file.is_local else file.fs.open(file.url, "rb", cache_type="none") as stream:
+            if size is not None and stream.seek(0, 2) != size:
+                raise YelpfeError(f"{file} is damaged, or was replaced after the store was opened. {remedy}")
+            yield pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=not file.is_local)
+    except FileNotFoundError:
+        raise YelpfeError(f"{file} is missing. {remedy}") from None
+    except (OSError, pa.ArrowInvalid) as error:
+        if getattr(error, "errno", None):  # the system's error, not Parquet's
+            raise
+        raise YelpfeError(f"{file} is damaged ({str(error).strip()}). {remedy}") from error
+
+
+def read_table(file: Location, columns: list[str] | None = None, size: int | None = None) -> pa.Table:
+    with open_reader(file, size) as reader:
+        return reader.read(columns, use_threads=False)
+
+
+def counts_to_arrow(counts: Counts) -> dict[str, pa.Array]:
+    return {
+        name: pa.ListArray.from_arrays(counts.offsets, getattr(counts, name), type=INT_LIST) for name in COUNT_COLUMNS
+    }
+
+
+def counts_from_arrow(table: pa.Table) -> Counts:
+    """Shares the table's memory. Without `term_counts`, which is then left unread, the ids stand in for it."""
+    ids = whole(table["term_ids"])
+    counts = whole(table["term_counts"]) if "term_counts" in table.column_names else ids
+    offsets = ids.offsets.to_numpy() if len(ids) else np.zeros(1, np.int32)
+    return Counts(offsets - offsets[0], ids.flatten().to_numpy(), counts.flatten().to_numpy())
+
+
+def whole(column: pa.ChunkedArray) -> Any:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

@@ -1,0 +1,186 @@
+"""A store, and views of it: what everything downstream reads."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike
+
+from yelpfe.compiled import Array
+from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.location import Location, PathLike
+from yelpfe.store.commit import read_manifest
+from yelpfe.store.filters import Filter, FilterOptions
+from yelpfe.store.frequencies import smoothed_idf
+from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
+from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow, open_reader, read_table
+from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of
+from yelpfe.store.split import Split
+from yelpfe.store.targets import Target
+from yelpfe.store.weighting import Scheme, Weighting, uses_idf
+
+if TYPE_CHECKING:
+    import dask.dataframe as dd
+    import pandas as pd
+    from scipy.sparse import csr_matrix
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    from yelpfe.store.matrices import TrainTest
+
+PIECES_SHUFFLED_TOGETHER = 16
+
+
+class View:
+    """The reviews of a store that pass some filters. Nothing is read until it is asked for."""
+
+    def __init__(self, location: Location, manifest: Manifest, filters: tuple[Filter, ...] = ()) -> None:
+        self.location = location
+        self.manifest = manifest
+        self.settings = manifest.settings
+        self.scan = Scan(location, manifest.fingerprint, filters)
+        self.pieces = pieces_of(manifest)
+
+    def __repr__(self) -> str:
+        of = f"{self.manifest.reviews:,} reviews and {self.manifest.businesses:,} businesses in {self.location}"
+        return f"<View of {len(self):,} of the {of}>" if self.scan.filters else f"<Store of {of}>"
+
+    def __len__(self) -> int:
+        return self._n_reviews
+
+    @cached_property
+    def _n_reviews(self) -> int:
+        return sum(map(len, self.tables(["stars"]))) if self.scan.filters else self.manifest.reviews
+
+    @property
+    def terms_per_review(self) -> float:
+        return sum(part.n_terms for part in self.manifest.parts) / max(self.manifest.reviews, 1)
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The parts and the bytes that a pass over the view opens."""
+        return len(self.manifest.parts), sum(part.size for part in self.manifest.parts)
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        """The columns of a review."""
+        if not self.manifest.parts:
+            raise YelpfeError(f"{self.location} holds no reviews. Give `yelpfe features` a review file too.")
+        with open_reader(self.location / self.manifest.parts[0].path) as reader:
+            return reader.schema_arrow
+
+    def select(self, **filters: Unpack[FilterOptions]) -> "View":
+        """The reviews that also pass these filters: city, state, category, business, since, until, sample."""
+        added = Filter.of(**filters)
+        if added == Filter():
+            return self
+        self.scan.business_ids(added)  # a misspelled name fails here, not in the middle of a job
+        return View(self.location, self.manifest, (*self.scan.filters, added))
+
+    def tables(self, columns: Iterable[str]) -> Iterator[pa.Table]:
+        """These columns of the reviews, in order, a few thousand rows at a time."""
+        columns = list(columns)
+        return (self.scan.read(piece, columns) for piece in self.pieces)
+
+    def reviews(self) -> "dd.DataFrame":
+        """Every column of the reviews, in the row order of `matrix()`."""
+        from yelpfe.store.frames import to_dask
+
+        return to_dask(self.scan, self.pieces, self.schema)
+
+    def businesses(self) -> "pd.DataFrame":
+        """The businesses that pass the filters on city, state, category and business."""
+        table = self._read(BUSINESSES)
+        kept = np.all([np.ones(len(table), bool), *(one.keeps_businesses(table) for one in self.scan.filters)], axis=0)
+        return table.filter(kept).to_pandas(maps_as_pydicts="lossy")
+
+    def vectorizer(self) -> "HashingVectorizer":
+        """The scikit-learn vectorizer that gives the very same counts."""
+        return self.settings.vectorizer()
+
+    def idf(self) -> Array:
+        """Of every column, over the whole store: a review has the same weights in every view."""
+        terms = self._read(TERMS, ["term_id", "doc_freq"])
+        doc_freq = np.zeros(self.settings.n_columns, np.int64)
+        doc_freq[terms["term_id"].to_numpy()] = terms["doc_freq"].to_numpy()
+        return smoothed_idf(doc_freq, self.manifest.reviews)
+
+    def weighting(self, scheme: Scheme) -> Weighting:
+        return Weighting.of_all(scheme, self.idf() if uses_idf(scheme) else np.ones(self.settings.n_columns))
+
+    def matrix(self, weighting: Scheme = "tfidf", *, dtype: DTypeLike = np.float64) -> "csr_matrix":
+        """A row for each review: "tfidf", "sublinear", "counts" or "binary". Refuses what would not fit in memory."""
+        from yelpfe.store.matrices import check_fits, stack
+
+        check_fits(self, dtype)
+        return stack(self.tables(COUNT_COLUMNS), self.weighting(weighting), dtype)
+
+    def batches(
+        self,
+        weighting: Scheme = "tfidf",
+        *,
+        batch_size: int = 10_000,
+        shuffle: bool = False,
+        seed: int = 0,
+        dtype: DTypeLike = np.float64,
+    ) -> Iterator[tuple["pd.DataFrame", "csr_matrix"]]:
+        """The reviews and their matrix, in bounded memory. Shuffled batches mix rows from across the whole store."""
+        from yelpfe.store.frames import to_pandas
+
+        if batch_size < 1:
+            raise UsageError(f"batch_size must be 1 or more, not {batch_size}.")
+        weights = self.weighting(weighting)
+        tables = self._shuffled(np.random.default_rng(seed)) if shuffle else self.tables(self.schema.names)
+        for table in in_batches(tables, batch_size):
+            frame = to_pandas(table.drop_columns(list(COUNT_COLUMNS)))
+            yield frame, weights.apply(counts_from_arrow(table), dtype=dtype).to_scipy()
+
+    def train_test(
+        self,
+        target: str = "stars",
+        *,
+        split: str = "review",
+        test_size: float = 0.2,
+        weighting: Scheme = "tfidf",
+        max_terms: int | None = None,
+        dtype: DTypeLike = np.float64,
+    ) -> "TrainTest":
+        """Matrices and labels for your own estimator. The IDF and the `max_terms` commonest are the training rows'."""
+        from yelpfe.store.matrices import train_test
+
+        return train_test(self, Target(target), Split(str(split), test_size), weighting, max_terms, dtype)
+
+    def _shuffled(self, random: np.random.Generator) -> Iterator[pa.Table]:
+        n_pools = -(-len(self.pieces) // PIECES_SHUFFLED_TOGETHER)
+        for first in random.permutation(n_pools):
+            spread: list[Piece] = self.pieces[first::n_pools]
+            pool = pa.concat_tables(self.scan.read(piece, self.schema.names) for piece in spread)
+            yield pool.take(random.permutation(len(pool)))
+
+    def _read(self, path: str, columns: list[str] | None = None) -> pa.Table:
+        return read_table(self.location / path, columns, self.manifest.files[path])
+
+
+class Store(View):
+    """A whole feature store."""
+
+    def __init__(self, location: Location) -> None:
+        super().__init__(location, read_manifest(location))
+
+    def terms(self) -> "pd.DataFrame":
+        """`term_id`, `doc_freq` and `idf` of every column that occurs."""
+        return self._read(TERMS).to_pandas()
+
+    def words(self) -> "pd.DataFrame":
+        """`word`, `count` and `doc_freq`: exact, before hashing, commonest first."""
+        return self._read(WORDS).to_pandas()
+
+
+def open_store(store: PathLike) -> Store:
+    """Open the store that `extract` made."""
+    return Store(Location.of(store))
+
+
+def as_view(store: PathLike | View) -> View:
+    return store if isinstance(store, View) else open_store(store)

@@ -1,0 +1,1 @@
+"""From text to term counts and statistics. Knows nothing of files or Dask."""

@@ -1,0 +1,116 @@
+"""The text statistics. No definition reaches across white space, so each is a sum of facts about distinct words."""
+
+import numpy as np
+
+from yelpfe.compiled import Array, grown, kernel, load64
+from yelpfe.text.characters import (
+    CAPITAL,
+    CAPITAL_OR_DIGIT,
+    PUNCTUATION,
+    SENTENCE_END,
+    SMALL,
+    WORD,
+    character_classes,
+    decode_character,
+)
+from yelpfe.text.interner import Interner
+from yelpfe.text.splitting import NEWLINE, Words
+from yelpfe.text.stop_words import shipped_stop_words
+
+# Facts about a word: half a cache line.
+CHARS, PUNCTUATION_MARKS, UPPER_RUNS, TITLE_RUNS, IS_STOP_WORD, HAS_CONTENT, ENDS_SENTENCE, LAST_ROW = range(8)
+SUMS = (
+    "word_chars",
+    "n_punctuation",
+    "n_upper_words",
+    "n_title_words",
+    "n_stop_words",
+    "n_unique_words",
+    "n_sentences",
+)
+
+
+class Statistics:
+    """Facts about the words of one `Interner`, and their sums over texts."""
+
+    def __init__(self, words: Interner) -> None:
+        self._words = words
+        self._facts = np.zeros((0, 8), np.int32)
+        self._n_described = 0
+        self._n_rows = 0
+
+    def measure(self, words: Words, ids: Array) -> dict[str, Array]:
+        self._describe_new_words()
+        totals = np.empty((len(SUMS), len(words.n_chars)), np.int32)
+        _sum_facts(words.data, words.spans, words.rows, ids, self._facts, self._n_rows, totals)
+        self._n_rows += len(words.n_chars)
+        sums = dict(zip(SUMS, totals, strict=True))
+        n_words = np.diff(words.rows).astype(np.int32)
+        return {
+            "n_words": n_words,
+            "n_unique_words": sums.pop("n_unique_words"),
+            "n_chars": words.n_chars,
+            "word_density": words.n_chars / (n_words + 1),
+            "mean_word_length": sums.pop("word_chars") / np.maximum(n_words, 1),
+            "n_stop_words": sums.pop("n_stop_words"),
+            **sums,
+        }
+
+    def _describe_new_words(self) -> None:
+        first, size = self._n_described, self._words.size
+        self._facts = grown(self._facts, size)
+        new = self._facts[first:size]
+        _describe(self._words.data, self._words.offsets[first:], character_classes(), new)
+        lowered = self._words.lines(first).lower().split("\n")[:-1]
+        new[:, IS_STOP_WORD] = np.fromiter(map(shipped_stop_words("english").__contains__, lowered), bool, len(new))
+        self._n_described = size
+
+
+@kernel
+def _describe(data: Array, offsets: Array, classes: Array, facts: Array) -> None:
+    for word in range(len(facts)):
+        position, end = np.int64(offsets[word]), offsets[word + 1]
+        run = first = rest = last = 0  # of the run of \w at hand: its length, first class, and what the rest share
+        while position < end:  # takes in the newline, which closes the last run
+            character, width = decode_character(np.int64(load64(data, position)))
+            position += width
+            kind = classes[character]
+            if kind & WORD:
+                first, rest = (first, rest & kind) if run else (kind, 0xFF)
+                run += 1
+            elif run:
+                facts[word, UPPER_RUNS] += (first & rest & CAPITAL_OR_DIGIT) != 0
+                facts[word, TITLE_RUNS] += run > 1 and (first & CAPITAL) != 0 and (rest & SMALL) != 0
+                facts[word, HAS_CONTENT] = 1
+                run = 0
+            if position < end:
+                facts[word, CHARS] += 1
+                facts[word, PUNCTUATION_MARKS] += (kind & PUNCTUATION) != 0
+                last = kind
+        facts[word, ENDS_SENTENCE] = (last & SENTENCE_END) != 0
+
+
+@kernel
+def _sum_facts(data: Array, spans: Array, rows: Array, ids: Array, facts: Array, rows_before: int, out: Array) -> None:
+    for row in range(len(rows) - 1):
+        stamp = np.int32((rows_before + row) % 0x7FFFFFFF + 1)
+        chars = marks = upper = title = stop = unique = sentences = in_sentence = 0
+        first, end = np.uint32(rows[row]), np.uint32(rows[row + 1])
+        gap = spans[first, 0] if first < end else np.uint32(0)
+        for i in range(first, end):
+            word = ids[i]
+            chars += facts[word, CHARS]
+            marks += facts[word, PUNCTUATION_MARKS]
+            upper += facts[word, UPPER_RUNS]
+            title += facts[word, TITLE_RUNS]
+            stop += facts[word, IS_STOP_WORD]
+            unique += facts[word, LAST_ROW] != stamp
+            facts[word, LAST_ROW] = stamp
+            while gap < spans[i, 0]:
+                in_sentence &= data[gap] != NEWLINE
+                gap = np.uint32(gap + 1)
+            gap = spans[i, 1]
+            sentences += facts[word, HAS_CONTENT] & ~in_sentence
+            in_sentence = (in_sentence | facts[word, HAS_CONTENT]) & ~facts[word, ENDS_SENTENCE]
+        for column, total in enumerate((chars, marks, upper, title, stop, unique, sentences)):
+            out[column, row] = total
