@@ -1,4 +1,4 @@
-"""Three machine instructions that Numba has no name for. All assume a little-endian processor."""
+"""Machine instructions that Numba has no name for. All assume a little-endian processor."""
 
 from collections.abc import Callable
 from typing import Any
@@ -51,3 +51,29 @@ def trailing_zeros(_: Any, bits: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))
 
     return types.intp(types.uint64), emit
+
+
+@intrinsic
+def count_ones(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.intp(types.uint64), emit
+
+
+@intrinsic
+def prefetch(_: Any, table: Any, row: Any) -> Any:
+    """Start loading a row of `table` into the cache. It never faults, wherever the row is."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        offset = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
+        address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
+        read, keep_near, data = map(cgutils.int32_t, (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, read, keep_near, data]
+        )
+        return context.get_dummy_value()
+
+    return types.void(table, types.intp), emit

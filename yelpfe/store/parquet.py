@@ -16,34 +16,22 @@ from yelpfe.text.counts import Counts
 INT_LIST = pa.list_(pa.field("element", pa.int32(), nullable=False))
 COUNT_COLUMNS = ("term_ids", "term_counts")
 
-TERM_IDS = "term_ids.list.element"
-# Ascending ids are small as differences, and nothing is left for a compressor to find.
-ENCODINGS = {TERM_IDS: "DELTA_BINARY_PACKED", "term_id": "DELTA_BINARY_PACKED"}
-# Text is a third of a store. Level 2 is the lowest at which the whole comes out smaller than the JSON.
-TEXT_COMPRESSION_LEVEL = 2
+# Split into planes of bytes, small and ascending numbers compress best, and quickest too.
+SPLIT_INTO_BYTES = (*(f"{name}.list.element" for name in COUNT_COLUMNS), "term_id", "date")
 
 
 def open_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
-    compressed = [leaf for leaf in _leaves(schema) if leaf != TERM_IDS]
     numbers = [field.name for field in schema if pa.types.is_primitive(field.type)]
     return pq.ParquetWriter(
         file,
         schema,
-        use_dictionary=[name for name in numbers if name not in ENCODINGS and name != "date"],
-        column_encoding=ENCODINGS,
-        compression=dict.fromkeys(compressed, "zstd"),
-        compression_level=dict.fromkeys(compressed, 1) | {"text": TEXT_COMPRESSION_LEVEL},
+        use_dictionary=[name for name in numbers if name not in SPLIT_INTO_BYTES],
+        column_encoding=dict.fromkeys(SPLIT_INTO_BYTES, "BYTE_STREAM_SPLIT"),
+        compression="zstd",
+        compression_level=1,
         write_statistics=numbers,
         write_page_checksum=True,
     )
-
-
-def _leaves(schema: pa.Schema) -> Iterator[str]:
-    for field in schema:
-        if pa.types.is_map(field.type):
-            yield from (f"{field.name}.key_value.key", f"{field.name}.key_value.value")
-        else:
-            yield f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name
 
 
 def write_table(table: pa.Table, target: Location) -> None:

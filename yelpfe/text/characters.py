@@ -3,6 +3,7 @@
 import functools
 import string
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def character_classes() -> Array:
 
 
 @inlined
-def decode_character(utf8: int) -> tuple[int, int]:
+def decode_character(utf8: Any) -> tuple[int, int]:
     """The code point that the low bytes of `utf8` begin with, and its length in bytes."""
     lead, second, third, fourth = utf8 & 0xFF, (utf8 >> 8) & 0x3F, (utf8 >> 16) & 0x3F, (utf8 >> 24) & 0x3F
     if lead < 0x80:

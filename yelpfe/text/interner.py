@@ -1,19 +1,23 @@
 """A hash table that numbers distinct strings, so that work is done once for each of them."""
 
+from typing import Any
+
 import numpy as np
 
-from yelpfe.compiled import PADDING, Array, grown, kernel, load64, store64
+from yelpfe.compiled import PADDING, Array, grown, inlined, kernel, load64, prefetch, store64
 from yelpfe.text.strings import Strings, decode, gather
 
 # A slot is two 64-bit words: eight bytes of key; then three more, the length and the id. Most words fit whole, so
 # a look-up touches one cache line. A longer string has its hash there instead, and its bytes are compared too.
 INLINE_BYTES = 11
 LONG = np.uint64(0xFF << 24)
+HALF = np.uint64(32)
 LOW_HALF = np.uint64(0xFFFFFFFF)
 FIRST_BYTES = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(INLINE_BYTES + 1)], np.uint64)
 LATER_BYTES = np.array([(1 << 8 * max(n - 8, 0)) - 1 for n in range(INLINE_BYTES + 1)], np.uint64)
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 SLOTS_PER_STRING = 2
+TILE = 64  # keys made, and their slots fetched, ahead of the look-ups
 
 
 class Interner:
@@ -32,9 +36,12 @@ class Interner:
     def intern(self, data: Array, spans: Array, out: Array | None = None) -> Array:
         """The id of each span of the padded buffer `data`."""
         ids = np.empty(len(spans), np.uint32) if out is None else out
+        keys = np.empty((TILE, 3), np.uint64)
         done = 0
         while True:
-            n, self.size = _intern(data, spans[done:], ids[done:], self._slots, self.data, self.offsets, self.size)
+            n, self.size = _intern(
+                data, spans[done:], ids[done:], self._slots, self.data, self.offsets, self.size, keys
+            )
             done += n
             if done == len(spans):
                 return ids
@@ -57,47 +64,61 @@ class Interner:
             self.intern(self.data.copy(), spans)
 
 
+@inlined
+def _home_slot(head: Any, tail: Any, last_slot: Any) -> Any:
+    return ((head ^ head >> HALF) + (tail << HALF)) * GOLDEN_RATIO >> HALF & last_slot
+
+
 @kernel
-def _intern(  # noqa: C901 (one loop: a helper that takes arrays would count references at every word)
-    data: Array, spans: Array, ids: Array, slots: Array, known: Array, offsets: Array, size: int
+def _intern(  # noqa: C901 (a helper that takes arrays would count references at every word)
+    data: Array, spans: Array, ids: Array, slots: Array, known: Array, offsets: Array, size: int, keys: Array
 ) -> tuple[int, int]:
     """Returns the number of spans done, which falls short if a buffer is full, and the number of strings known."""
     last_slot = np.uint64(len(slots) - 1)
-    for i in range(len(spans)):
-        start = spans[i, 0]
-        length = np.uint32(spans[i, 1] - start)
-        if length <= INLINE_BYTES:
-            head = load64(data, start) & FIRST_BYTES[length]
-            tail = load64(data, start + 8) & LATER_BYTES[length] | np.uint64(length + 1) << np.uint64(24)
-        else:
-            head, tail = load64(data, start + length - 8), LONG
-            for at in range(start, start + length - 8, 8):
-                head = (head ^ head >> np.uint64(29)) * GOLDEN_RATIO + load64(data, at)
-        mixed = (head ^ head >> np.uint64(32)) * GOLDEN_RATIO + tail * GOLDEN_RATIO
-        slot = mixed >> np.uint64(32) & last_slot
-        while True:
+    for first in range(0, len(spans), TILE):
+        tile, found = spans[first : first + TILE], ids[first:]
+        for i in range(len(tile)):
+            start = tile[i, 0]
+            length = np.uint32(tile[i, 1] - start)
+            if length <= INLINE_BYTES:
+                head = load64(data, start) & FIRST_BYTES[length]
+                tail = load64(data, start + 8) & LATER_BYTES[length] | np.uint64(length + 1) << np.uint64(24)
+            else:
+                head, tail = load64(data, start + length - 8), LONG
+                for at in range(start, start + length - 8, 8):
+                    head = (head ^ head >> np.uint64(29)) * GOLDEN_RATIO + load64(data, at)
+            home = _home_slot(head, tail, last_slot)
+            prefetch(slots, home)
+            keys[i, 0], keys[i, 1], keys[i, 2] = head, tail, home
+        for i in range(len(tile)):
+            head, tail, slot = keys[i, 0], keys[i, 1], keys[i, 2]
             entry = slots[slot, 1]
-            if (slots[slot, 0] == head) & (entry & LOW_HALF == tail):
-                if tail != LONG:
-                    break
-                other = offsets[entry >> np.uint64(32)]
-                same = offsets[(entry >> np.uint64(32)) + np.uint64(1)] - other == length + 1
-                for at in range(length if same else 0):
-                    same &= known[other + at] == data[start + at]
+            if (slots[slot, 0] == head) & (entry & LOW_HALF == tail) & (tail != LONG):
+                found[i] = entry >> HALF
+                continue
+            start = tile[i, 0]
+            length = np.uint32(tile[i, 1] - start)
+            while entry:
+                same = (slots[slot, 0] == head) & (entry & LOW_HALF == tail)
+                if same and tail == LONG:
+                    other = offsets[entry >> HALF]
+                    same = offsets[np.uint32((entry >> HALF) + np.uint64(1))] - other == length + 1
+                    for at in range(length if same else 0):
+                        same &= known[other + at] == data[start + at]
                 if same:
                     break
-            elif entry == 0:
+                slot = (slot + np.uint64(1)) & last_slot
+                entry = slots[slot, 1]
+            if not entry:
                 end = offsets[size]
                 if size + 1 == len(offsets) or end + length + PADDING > len(known):
-                    return i, size
+                    return first + i, size
                 for at in range(0, length, 8):
                     store64(known, end + at, load64(data, start + at))
                 known[end + length] = 10
                 offsets[size + 1] = end + length + 1
-                entry = tail | np.uint64(size) << np.uint64(32)
+                entry = tail | np.uint64(size) << HALF
                 slots[slot, 0], slots[slot, 1] = head, entry
                 size += 1
-                break
-            slot = (slot + np.uint64(1)) & last_slot
-        ids[i] = entry >> np.uint64(32)
+            found[i] = entry >> HALF
     return len(spans), size

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yelpfe.compiled import PADDING, Array, Scratch, kernel, load64, trailing_zeros
+from yelpfe.compiled import PADDING, Array, Scratch, count_ones, kernel, load64, trailing_zeros
 from yelpfe.text.characters import decode_character, is_wide_space
 from yelpfe.text.strings import Strings
 
@@ -17,6 +17,7 @@ class Words(NamedTuple):
     data: Array  # the texts, each followed by a newline
     spans: Array  # where each word starts and ends in `data`
     rows: Array  # text i has words rows[i] to rows[i + 1]
+    ends_line: Array  # whether a newline comes before the next word
     n_chars: Array  # len(text)
 
 
@@ -28,13 +29,17 @@ def split_words(texts: Strings, scratch: Scratch) -> Words:
     n_chars = np.empty(texts.n_strings, np.int32)
     _copy_apart(texts.data, texts.offsets, data, n_chars)
 
-    in_word = scratch.take("in word", size, np.uint8)
-    _mark_word_bytes(data, in_word)
-    edges = scratch.take("edges", size, np.uint32)
-    n_edges = _find_edges(np.packbits(in_word, bitorder="little").view(np.uint64), edges)
-    # A text's last word ends on the newline after it, so an even number of edges comes before the next text.
-    rows = np.searchsorted(edges[:n_edges], bounds.astype(np.uint32)) // 2
-    return Words(data, edges[:n_edges].reshape(-1, 2), rows, n_chars)
+    in_word, is_newline = (scratch.take(name, size, np.uint8) for name in ("in word", "is newline"))
+    _classify(data, in_word, is_newline)
+    edges, ends_line = scratch.take("edges", size, np.uint32), scratch.take("ends line", size // 2, np.uint8)
+    ends_line[:] = 0
+    rows = np.zeros(len(bounds), np.int64)
+    n_words = _find_edges(_as_bits(in_word), _as_bits(is_newline), bounds, edges, ends_line, rows)
+    return Words(data, edges[: 2 * n_words].reshape(-1, 2), rows, ends_line[:n_words], n_chars)
+
+
+def _as_bits(flags: Array) -> Array:
+    return np.packbits(flags, bitorder="little").view(np.uint64)
 
 
 @kernel
@@ -64,22 +69,32 @@ def _copy_apart(source: Array, offsets: Array, data: Array, n_chars: Array) -> N
 
 
 @kernel
-def _mark_word_bytes(data: Array, in_word: Array) -> None:
+def _classify(data: Array, in_word: Array, is_newline: Array) -> None:
     for i in range(len(data)):
         byte = data[i]
         in_word[i] = (byte > SPACE) | (byte < 9) | ((byte > 13) & (byte < 28))
+        is_newline[i] = byte == NEWLINE
 
 
 @kernel
-def _find_edges(in_word: Array, edges: Array) -> int:
+def _find_edges(in_word: Array, newlines: Array, bounds: Array, edges: Array, ends_line: Array, rows: Array) -> int:
     """List where the bits change, 64 at a time: a test of each byte would be mispredicted at every word."""
     one = np.uint64(1)
     count = carry = np.uint64(0)
+    row = 1
     for i in range(len(in_word)):
-        changes = in_word[i] ^ (in_word[i] << one | carry)
+        changes, breaks = in_word[i] ^ (in_word[i] << one | carry), newlines[i]
         carry = in_word[i] >> np.uint64(63)
+        while breaks:
+            n_words = np.int64(count + np.uint64(count_ones(changes & (breaks ^ (breaks - one))))) // 2
+            if n_words:
+                ends_line[n_words - 1] = 1
+            if row < len(bounds) and 64 * i + trailing_zeros(breaks) + 1 == bounds[row]:
+                rows[row] = n_words
+                row += 1
+            breaks &= breaks - one
         while changes:
             edges[count] = 64 * i + trailing_zeros(changes)
             count += one
             changes &= changes - one
-    return int(count)
+    return int(count) // 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from yelpfe.compiled import Array, grown, kernel, load64
+from yelpfe.compiled import Array, grown, kernel, load64, prefetch
 from yelpfe.text.characters import (
     CAPITAL,
     CAPITAL_OR_DIGIT,
@@ -14,7 +14,7 @@ from yelpfe.text.characters import (
     decode_character,
 )
 from yelpfe.text.interner import Interner
-from yelpfe.text.splitting import NEWLINE, Words
+from yelpfe.text.splitting import Words
 from yelpfe.text.stop_words import shipped_stop_words
 
 # Facts about a word: half a cache line.
@@ -42,7 +42,7 @@ class Statistics:
     def measure(self, words: Words, ids: Array) -> dict[str, Array]:
         self._describe_new_words()
         totals = np.empty((len(SUMS), len(words.n_chars)), np.int32)
-        _sum_facts(words.data, words.spans, words.rows, ids, self._facts, self._n_rows, totals)
+        _sum_facts(words.ends_line, words.rows, ids, self._facts, self._n_rows, totals)
         self._n_rows += len(words.n_chars)
         sums = dict(zip(SUMS, totals, strict=True))
         n_words = np.diff(words.rows).astype(np.int32)
@@ -91,13 +91,14 @@ def _describe(data: Array, offsets: Array, classes: Array, facts: Array) -> None
 
 
 @kernel
-def _sum_facts(data: Array, spans: Array, rows: Array, ids: Array, facts: Array, rows_before: int, out: Array) -> None:
+def _sum_facts(ends_line: Array, rows: Array, ids: Array, facts: Array, rows_before: int, out: Array) -> None:
+    last = np.uint64(len(ids) - 1)
     for row in range(len(rows) - 1):
         stamp = np.int32((rows_before + row) % 0x7FFFFFFF + 1)
         chars = marks = upper = title = stop = unique = sentences = in_sentence = 0
         first, end = np.uint32(rows[row]), np.uint32(rows[row + 1])
-        gap = spans[first, 0] if first < end else np.uint32(0)
         for i in range(first, end):
+            prefetch(facts, ids[min(np.uint64(i + 32), last)])
             word = ids[i]
             chars += facts[word, CHARS]
             marks += facts[word, PUNCTUATION_MARKS]
@@ -106,11 +107,7 @@ def _sum_facts(data: Array, spans: Array, rows: Array, ids: Array, facts: Array,
             stop += facts[word, IS_STOP_WORD]
             unique += facts[word, LAST_ROW] != stamp
             facts[word, LAST_ROW] = stamp
-            while gap < spans[i, 0]:
-                in_sentence &= data[gap] != NEWLINE
-                gap = np.uint32(gap + 1)
-            gap = spans[i, 1]
             sentences += facts[word, HAS_CONTENT] & ~in_sentence
-            in_sentence = (in_sentence | facts[word, HAS_CONTENT]) & ~facts[word, ENDS_SENTENCE]
+            in_sentence = (in_sentence | facts[word, HAS_CONTENT]) & ~facts[word, ENDS_SENTENCE] & ~ends_line[i]
         for column, total in enumerate((chars, marks, upper, title, stop, unique, sentences)):
             out[column, row] = total

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yelpfe.compiled import Array, Scratch, grown, kernel, load64
+from yelpfe.compiled import Array, Scratch, grown, kernel, load64, prefetch
 from yelpfe.text.characters import MOOD, WORD, character_classes, decode_character
 from yelpfe.text.interner import Interner
 from yelpfe.text.settings import DEFAULT_PATTERN, SKLEARN_PATTERN, TextSettings
@@ -109,9 +109,10 @@ def _scan(data: Array, classes: Array, shortest: int, alone: int, spans: Array, 
 @kernel
 def _expand(words: Array, word_rows: Array, entries: Array, word_tokens: Array, out: Array, rows: Array) -> int:
     """Replace each word by its tokens. Returns the room needed."""
-    count = np.uint32(0)
+    count, last = np.uint32(0), np.uint64(len(words) - 1)
     for row in range(len(rows) - 1):
         for i in range(np.uint32(word_rows[row]), np.uint32(word_rows[row + 1])):
+            prefetch(entries, words[min(np.uint64(i + 32), last)])
             word = words[i]
             n_tokens = entries[word, N_TOKENS]
             if count + n_tokens + 2 <= len(out):
