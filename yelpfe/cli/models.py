@@ -49,11 +49,11 @@ def predict(
 ) -> Outcome:
     """Apply a saved model to review files, to one text, or to the store's own rows."""
     if text is not None:
-        if inputs or output:
-            raise UsageError("--text goes alone: give either it, or INPUT and -o.")
+        if inputs or output or is_filtered(filters):
+            raise UsageError("--text goes alone: it takes no INPUT, -o or filters.")
         return _explained(yelpfe.predict(store, text=text, name=name))
     source = yelpfe.open(store).select(**filters) if is_filtered(filters) else store
-    result = yelpfe.predict(source, inputs, output=output, name=name, keep_rows=False, **compute)
+    result = yelpfe.predict(source, inputs or None, output=output, name=name, keep_rows=False, **compute)
     document = {"reviews": result.reviews, "rejected": result.rejected, "output": result.output}
     return Outcome(document | asdict(result.scores), lambda: _show_predictions(result, bool(inputs)))
 

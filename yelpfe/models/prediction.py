@@ -85,7 +85,7 @@ def predict(
         if inputs or output:
             raise UsageError("--text goes alone: give either it, or INPUT and -o.")
         return model.explain(text)
-    found = discover(inputs) if inputs else None
+    found = None if inputs is None else discover(inputs)
     target = None if output is None else _checked_output(Location.of(output), root_of(store), found)
     with open_engine(compute) as engine:
         no_rows = model, REVIEWS.empty_table(), np.empty((0, len(model.classes)))
@@ -146,11 +146,17 @@ def _collect(
                 kept.append(table if keeps_all else table.slice(0, PREVIEW_ROWS - n_rows))
             n_rows, tally = n_rows + len(table), tally + scored.tally
             rejects += scored.rejects
-    rejects_file = None
-    if rejects and target:
-        rejects_file = f"{target}.rejected.jsonl"
-        Location(rejects_file).write_bytes(to_json_lines(rejects))
+    rejects_file = _save_rejects(rejects, target) if target else None
     scores = Scores.of(tally, model.target, model.commonest_class)
     return Predictions(
         n_rows, len(rejects), scores, target.url if target else None, rejects_file, pa.concat_tables(kept)
     )
+
+
+def _save_rejects(rejects: list[Reject], target: Location) -> str | None:
+    file = Location(f"{target}.rejected.jsonl")
+    if not rejects:
+        file.remove()  # an earlier run's would pass for this one's
+        return None
+    file.write_bytes(to_json_lines(rejects))
+    return file.url
