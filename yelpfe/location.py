@@ -26,7 +26,11 @@ class Location:
 
     @classmethod
     def of(cls, path: PathLike) -> Self:
-        text = os.fspath(path).removeprefix("file://")
+        text = os.fspath(path)
+        if text.startswith("file://"):
+            from urllib.request import url2pathname  # slow to import, and seldom needed
+
+            text = url2pathname(text.removeprefix("file://"))
         return cls(text.rstrip("/") if "://" in text else Path(text).expanduser().resolve().as_posix())
 
     def __truediv__(self, name: str) -> "Location":

@@ -9,11 +9,12 @@ PREFIXES = "kmgt"
 
 def parse_size(size: int | str, option: str) -> int:
     """`32MB` is 32 million bytes and `32MiB` is 32 * 2**20, as in Dask."""
-    match = re.fullmatch(r"(\d+\.?\d*) *(?:([kmgt])(i?))?b?", str(size).strip().lower())
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *(?:([kmgt])(i?))?b?", str(size).strip().lower())
     if match:
         number, prefix, binary = match.groups()
         power = PREFIXES.index(prefix) + 1 if prefix else 0
-        if n_bytes := int(float(number) * (1024 if binary else 1000) ** power):
+        unit: int = (1024 if binary else 1000) ** power
+        if n_bytes := round(float(number) * unit):
             return n_bytes
     raise UsageError(f"{option} takes a size such as 32MB or 2GB, not {size!r}.")
 
@@ -27,6 +28,6 @@ def format_size(n_bytes: float) -> str:
 
 
 def format_duration(seconds: float) -> str:
-    if seconds < 60:
+    if round(seconds, 1) < 60:
         return f"{seconds:.1f} s"
     return f"{round(seconds) // 60} min {round(seconds) % 60} s"

@@ -55,10 +55,10 @@ class Filter:
         if sample is not None and not 0 < sample <= 1:
             raise UsageError(f"--sample takes a fraction above 0 and up to 1, not {sample}.")
         return cls(
-            _names(options.get("city")),
-            _names(options.get("state")),
-            _names(options.get("category")),
-            _names(options.get("business")),
+            _names(options.get("city"), "city"),
+            _names(options.get("state"), "state"),
+            _names(options.get("category"), "category"),
+            _names(options.get("business"), "business"),
             since=None if since is None else parse_period(since, "--since")[0],
             before=None if until is None else parse_period(until, "--until")[1],
             sample=sample,
@@ -111,8 +111,14 @@ def is_in(values: pa.Array | pa.ChunkedArray, wanted: pa.Array) -> Array:
     return found
 
 
-def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names or ())
+def _names(names: str | Iterable[str] | None, option: str) -> tuple[str, ...]:
+    """An empty list is refused: it is usually a search that found nothing, and must not keep every review."""
+    if names is None:
+        return ()
+    listed = (names,) if isinstance(names, str) else tuple(map(str, names))
+    if not listed:
+        raise UsageError(f"The {option} filter was given no names. Pass None to keep every review.")
+    return listed
 
 
 def _has_name(column: pa.Array, wanted: tuple[str, ...], option: str) -> Array:

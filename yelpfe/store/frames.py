@@ -7,7 +7,8 @@ import pyarrow as pa
 from yelpfe.store.scan import Piece, Scan, in_groups
 
 ROWS_PER_PARTITION = 40_000
-NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+# NumPy has no null for these. They stay Arrow: Dask's `describe` and `quantile` fail on pandas' own Int32.
+NULLABLE = (pa.int32(), pa.int64(), pa.bool_())
 
 
 def to_pandas(table: pa.Table) -> pd.DataFrame:
@@ -15,7 +16,7 @@ def to_pandas(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_list(kind) else None)
     for field in table.schema:
         if field.nullable and field.type in NULLABLE:
-            frame[field.name] = NULLABLE[field.type].__from_arrow__(table[field.name])
+            frame[field.name] = pd.arrays.ArrowExtensionArray(table[field.name])
     return frame
 
 

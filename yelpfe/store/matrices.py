@@ -16,7 +16,7 @@ from yelpfe.store.naming import ColumnNamer
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Target
-from yelpfe.store.weighting import Scheme, Weighting, uses_idf
+from yelpfe.store.weighting import Scheme, Weighting
 from yelpfe.text.strings import offsets_of
 from yelpfe.units import format_size
 
@@ -61,7 +61,6 @@ def train_test(
     view: "View", target: Target, split: Split, scheme: Scheme, max_terms: int | None, dtype: DTypeLike
 ) -> TrainTest:
     """The columns, their IDF and their names all come from the training rows."""
-    uses_idf(scheme)
     if max_terms is not None and max_terms < 1:
         raise UsageError(f"max_terms must be 1 or more, not {max_terms}.")
     target.check(view.schema)

@@ -113,6 +113,7 @@ class View:
         """A row for each review: "tfidf", "sublinear", "counts" or "binary". Refuses what would not fit in memory."""
         from yelpfe.store.matrices import check_fits, stack
 
+        _check_dtype(weighting, dtype)
         check_fits(self, dtype)
         return stack(self.tables(COUNT_COLUMNS), self.weighting(weighting), dtype)
 
@@ -130,11 +131,15 @@ class View:
 
         if batch_size < 1:
             raise UsageError(f"batch_size must be 1 or more, not {batch_size}.")
+        _check_dtype(weighting, dtype)
         weights = self.weighting(weighting)
         tables = self._shuffled(np.random.default_rng(seed)) if shuffle else self.tables(self.schema.names)
-        for table in in_batches(tables, batch_size):
+
+        def batch(table: pa.Table) -> tuple["pd.DataFrame", "csr_matrix"]:
             frame = to_pandas(table.drop_columns(list(COUNT_COLUMNS)))
-            yield frame, weights.apply(counts_from_arrow(table), dtype=dtype).to_scipy()
+            return frame, weights.apply(counts_from_arrow(table), dtype=dtype).to_scipy()
+
+        return map(batch, in_batches(tables, batch_size))
 
     def train_test(
         self,
@@ -149,6 +154,7 @@ class View:
         """Matrices and labels for your own estimator. The IDF and the `max_terms` commonest are the training rows'."""
         from yelpfe.store.matrices import train_test
 
+        _check_dtype(weighting, dtype)
         return train_test(self, Target(target), Split(str(split), test_size), weighting, max_terms, dtype)
 
     def _shuffled(self, random: np.random.Generator) -> Iterator[pa.Table]:
@@ -175,6 +181,13 @@ class Store(View):
     def words(self) -> "pd.DataFrame":
         """`word`, `count` and `doc_freq`: exact, before hashing, commonest first."""
         return self._read(WORDS).to_pandas()
+
+
+def _check_dtype(weighting: Scheme, dtype: DTypeLike) -> None:
+    """In any other type, weights would round to zero or counts wrap around, without a word."""
+    fitting = ("float64", "float32") if uses_idf(weighting) else ("float64", "float32", "int64", "int32")
+    if np.dtype(dtype).name not in fitting:
+        raise UsageError(f"The dtype for {weighting!r} is one of {', '.join(fitting)}, not {np.dtype(dtype)}.")
 
 
 def open_store(store: PathLike) -> Store:
