@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import string
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,3 +86,39 @@ def cli():
         return Finished(result.exit_code, result.stdout, result.stderr)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def defined_statistics():
+    """A text's statistics, computed as their definitions are written."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    def measure(text):
+        words = text.split()
+        return {
+            "n_words": len(words),
+            "n_unique_words": len(set(words)),
+            "n_chars": len(text),
+            "word_density": len(text) / (len(words) + 1),
+            "mean_word_length": sum(map(len, words)) / len(words) if words else 0,
+            "n_stop_words": sum(word.lower() in ENGLISH_STOP_WORDS for word in words),
+            "n_punctuation": sum(character in string.punctuation for character in text),
+            "n_upper_words": len(re.findall(r"\b[A-Z0-9]+\b", text)),
+            "n_title_words": len(re.findall(r"\b[A-Z][a-z]+\b", text)),
+            "n_sentences": sum(bool(re.search(r"\w", piece)) for piece in re.split(r"[.!?]+(?=\s|$)|\n", text)),
+        }
+
+    return measure
+
+
+@pytest.fixture(scope="session")
+def assert_same_store():
+    """Two stores hold the same rows and sums, however their parts were cut."""
+    import pyarrow.parquet as pq
+
+    def check(one, other):
+        for path in ("reviews", "businesses.parquet", "terms.parquet", "words.parquet"):
+            first, second = (pq.read_table((store.location / path).url) for store in (one, other))
+            assert first.equals(second), path
+
+    return check

@@ -1,0 +1,58 @@
+import weakref
+
+import pytest
+
+from yelpfe.engine import Progress, open_engine
+from yelpfe.engine.runner import FAN_IN, InlineRunner
+
+
+class Sum:
+    def __init__(self, items):
+        self.items = items
+
+
+@pytest.mark.parametrize("n_items", [1, 2, FAN_IN, FAN_IN + 1, FAN_IN**2, FAN_IN**5 - 1])
+def test_a_tree_sum_adds_each_item_once_and_holds_few_partial_sums(n_items):
+    alive, held, done = weakref.WeakSet(), [], []
+
+    def tracked(items):
+        alive.add(made := Sum(items))
+        held.append(len(alive))
+        return made
+
+    def add(*sums):
+        return tracked([item for one in sums for item in one.items])
+
+    runner = InlineRunner()
+    total = runner.fetch(runner.fold(lambda item: tracked([item]), range(n_items), add=add, on_done=done.append))
+    assert sorted(total.items) == sorted(done) == list(range(n_items))
+    assert max(held) <= 5 * FAN_IN  # five levels at most
+
+
+def test_map_takes_items_only_as_it_needs_them():
+    items = iter(range(100))
+    assert next(InlineRunner().map(pow, items, 2)) == (0, 0)
+    assert next(items) < 5
+
+
+@pytest.mark.parametrize(("options", "n_tasks"), [({}, 1), ({}, 2), ({"workers": 2}, 1)])
+def test_a_small_job_starts_no_cluster(options, n_tasks):
+    with open_engine(options) as engine:
+        assert isinstance(engine.runner(n_tasks, 1000), InlineRunner)
+
+
+def test_an_inner_job_shares_the_engine_unless_it_has_options():
+    with open_engine({"progress": False}) as outer, open_engine({}) as inner, open_engine({"workers": 1}) as own:
+        assert inner is outer is not own
+    with open_engine({}) as later:
+        assert later is not outer
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_progress_is_plain_lines_on_standard_error(capsys, shown):
+    with Progress("Counting", 4, "reviews", shown=shown) as progress:
+        progress.advance(1)
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert printed.err.startswith("Counting: 25%, ") if shown else printed.err == ""
+    assert "\x1b" not in printed.err
