@@ -17,7 +17,9 @@ INT_LIST = pa.list_(pa.field("element", pa.int32(), nullable=False))
 COUNT_COLUMNS = ("term_ids", "term_counts")
 
 # Split into planes of bytes, small and ascending numbers compress best, and quickest too.
-SPLIT_INTO_BYTES = (*(f"{name}.list.element" for name in COUNT_COLUMNS), "term_id", "date")
+ENCODINGS = dict.fromkeys([*(f"{name}.list.element" for name in COUNT_COLUMNS), "term_id", "date"], "BYTE_STREAM_SPLIT")
+ENCODINGS["text"] = "DELTA_LENGTH_BYTE_ARRAY"  # with the lengths apart, they don't interrupt the compressor's matches
+PAGE_BYTES = 4 << 20
 
 
 def open_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
@@ -25,8 +27,9 @@ def open_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         file,
         schema,
-        use_dictionary=[name for name in numbers if name not in SPLIT_INTO_BYTES],
-        column_encoding=dict.fromkeys(SPLIT_INTO_BYTES, "BYTE_STREAM_SPLIT"),
+        use_dictionary=[name for name in numbers if name not in ENCODINGS],
+        column_encoding=ENCODINGS,
+        data_page_size=PAGE_BYTES,
         compression="zstd",
         compression_level=1,
         write_statistics=numbers,

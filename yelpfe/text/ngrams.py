@@ -48,10 +48,15 @@ def hash_ngrams(tokens: Tokens, spelling: Interner, settings: TextSettings, scra
         n_ngrams = max(0, n_tokens - n + 1)
         hash_spans(data, starts, starts[n:], 1, 8 * n, 0, hashes[:n_ngrams])
         hashes[n_ngrams:] = 0
-    # scikit-learn takes the hash as signed: column = abs(hash) % n_features.
-    np.abs(columns.view(np.int32), out=columns.view(np.int32))
-    columns &= settings.n_columns - 1
+    _to_columns(columns.reshape(-1).view(np.int32), settings.n_columns - 1)
     return Ngrams(data, starts, tokens.rows, shortest, columns)
+
+
+@kernel
+def _to_columns(hashes: Array, mask: int) -> None:
+    """scikit-learn takes the hash as signed: column = abs(hash) % n_features."""
+    for i in range(len(hashes)):
+        hashes[i] = abs(hashes[i]) & mask
 
 
 @kernel
