@@ -98,7 +98,7 @@ def terms(
             raise UsageError("Filters don't apply to a saved model's terms. Train a model with those filters instead.")
         weights = yelpfe.terms(store, top=top, name=name)
         return Outcome({"terms": [asdict(term) for term in weights]}, lambda: _show_weights(weights))
-    counts = yelpfe.terms(yelpfe.open(store).select(**filters), top=top, **compute)
+    counts = yelpfe.terms(yelpfe.open(store).select(**filters), top=top, name=None, **compute)
     rows = [(word.term, word.count, word.doc_freq) for word in counts]
     document = {"terms": [asdict(word) for word in counts]}
     return Outcome(document, lambda: show_table("Commonest words", ["word", "count", "reviews"], rows))

@@ -1,7 +1,7 @@
 """How good predictions are. Tallies add up, so workers can each score their own rows."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, Self
 
@@ -90,7 +90,7 @@ class Scores:
 
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Self:
-        return cls(**document | {"per_class": [ClassScores(**one) for one in document["per_class"]]})
+        return replace(cls(**document), per_class=[ClassScores(**one) for one in document["per_class"]])
 
 
 def _class_scores(label: Label, confusion: Array, number: int) -> ClassScores:

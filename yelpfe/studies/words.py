@@ -35,7 +35,9 @@ class TermCount:
 @overload
 def terms(store: PathLike | View, *, top: int = ..., name: str) -> list[TermWeight]: ...
 @overload
-def terms(store: PathLike | View, *, top: int = ..., **compute: Unpack[ComputeOptions]) -> list[TermCount]: ...
+def terms(
+    store: PathLike | View, *, top: int = ..., name: None = None, **compute: Unpack[ComputeOptions]
+) -> list[TermCount]: ...
 def terms(
     store: PathLike | View, *, top: int = 20, name: str | None = None, **compute: Unpack[ComputeOptions]
 ) -> list[TermCount] | list[TermWeight]:
