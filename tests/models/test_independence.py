@@ -42,9 +42,11 @@ def test_test_rows_do_not_reach_naive_bayes(own_store, other_test_rows):
     assert_same_model(yelpfe.train(own_store, model="nb"), yelpfe.train(other_test_rows, model="nb"))
 
 
-def test_test_rows_do_not_choose_between_memory_and_streaming(own_store, other_test_rows, rows, monkeypatch):
-    between = (own_store.terms_per_review + other_test_rows.terms_per_review) / 2
-    monkeypatch.setattr(sgd, "TERMS_IN_MEMORY", int(between * (~rows.is_test).sum()))
+def test_test_rows_do_not_choose_between_memory_and_streaming(own_store, other_test_rows, monkeypatch):
+    words = [int(store.reviews().n_words.sum().compute()) for store in (own_store, other_test_rows)]
+    assert words[0] != words[1]
+    monkeypatch.setattr(sgd, "TERMS_IN_MEMORY", sum(words))  # at two terms a word, between the stores' totals
+    monkeypatch.setattr(sgd, "ROWS_TO_STREAM", 0)
     assert_same_model(yelpfe.train(own_store), yelpfe.train(other_test_rows))
 
 

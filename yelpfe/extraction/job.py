@@ -39,7 +39,7 @@ def extract(
     The same call again resumes an interrupted job, and does nothing if the store is whole. Other input or settings
     are refused unless `overwrite` is set.
     """
-    settings = TextSettings((ngrams[0], ngrams[1]), hash_bits, token_pattern, keep_case)
+    settings = TextSettings(ngrams, hash_bits, token_pattern, keep_case)
     root, block_bytes = Location.of(output), parse_size(block_size, "--block-size")
     with open_engine(compute) as engine:
         found = discover(inputs)

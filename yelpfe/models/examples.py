@@ -71,6 +71,7 @@ class Census:
 
     class_sizes: dict[Label, int]  # in the training rows, in order of class
     pieces: list[Piece]  # that have training rows; `n_rows` counts only those
+    n_words: int  # in the training rows
 
     @property
     def classes(self) -> list[Label]:
@@ -83,10 +84,11 @@ class Census:
 
 def take_census(engine: Engine, runner: Runner, view: View, source: Source) -> Census:
     sizes: Counter[Label] = Counter()
-    pieces = []
+    pieces, n_words = [], 0
     with engine.progress("Reading labels", rows_in(view.pieces)) as progress:
         for group, found in runner.map(_count_labels, tasks_over(view.pieces), source):
-            for piece, labels in zip(group, found, strict=True):
+            for piece, (labels, words) in zip(group, found, strict=True):
+                n_words += words
                 sizes += labels
                 pieces.append(piece._replace(n_rows=labels.total()))
             _check_few(sizes, source.target)
@@ -96,7 +98,7 @@ def take_census(engine: Engine, runner: Runner, view: View, source: Source) -> C
         raise NoLabelsError(
             f"The training rows {have}, so there is nothing to learn. Check --target, --split and the filters."
         )
-    return Census(dict(sorted(sizes.items())), [piece for piece in pieces if piece.n_rows])
+    return Census(dict(sorted(sizes.items())), [piece for piece in pieces if piece.n_rows], n_words)
 
 
 def tasks_over(pieces: list[Piece]) -> Iterator[list[Piece]]:
@@ -104,12 +106,15 @@ def tasks_over(pieces: list[Piece]) -> Iterator[list[Piece]]:
     return in_groups(pieces, min(ROWS_PER_TASK, max(ROWS_PER_TASK // 4, rows_in(pieces) // 8)))
 
 
-def _count_labels(pieces: list[Piece], source: Source) -> list[Counter[Label]]:
+def _count_labels(pieces: list[Piece], source: Source) -> list[tuple[Counter[Label], int]]:
+    """For each piece, the training rows of each class, and their words."""
     found = []
     for piece in pieces:
-        values, counts = pc.value_counts(source.training(piece).labels).flatten()
-        found.append(Counter(dict(zip(values.to_pylist(), counts.to_pylist(), strict=True))))
-        _check_few(found[-1], source.target)
+        examples = source.training(piece, ["n_words"])
+        values, counts = pc.value_counts(examples.labels).flatten()
+        sizes = Counter(dict(zip(values.to_pylist(), counts.to_pylist(), strict=True)))
+        _check_few(sizes, source.target)
+        found.append((sizes, int(examples.table["n_words"].to_numpy()[examples.rows].sum())))
     return found
 
 

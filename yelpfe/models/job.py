@@ -29,6 +29,5 @@ class Problem:
 class Job:
     problem: Problem
     census: Census
-    terms_per_review: float
     engine: Engine
     runner: Runner

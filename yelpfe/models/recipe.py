@@ -30,6 +30,7 @@ MAX_PASSES = 5
 UPDATES_WANTED = 500_000
 RATE_TIMES_PASSES = 1.25
 SHARE_BEFORE_AVERAGING = 0.2
+BATCHES_PER_PASS = 8  # at least
 
 
 @dataclass(frozen=True)
@@ -72,25 +73,27 @@ def count_passes(n_rows: int) -> int:
     return min(MAX_PASSES, math.ceil(UPDATES_WANTED / n_rows))
 
 
-def fit_heads(batches: Iterable[tuple[csr_matrix, Array]], n_updates: int, problem: Problem) -> Array:
-    """A column of weights for each head, with the intercept as its last row. `batches` covers every pass."""
+def fit_heads(batches: Iterable[tuple[csr_matrix, Array]], n_updates: int, terms: Terms, problem: Problem) -> Array:
+    """A column of weights for each head, with the intercept as its last row.
+
+    `batches` are shuffled, and cover every pass. The result is the mean of the weights after each batch but the
+    first few: as good as scikit-learn's mean over every update, at under half the cost.
+    """
     positives = head_classes(problem)
-    heads = [
-        SGDClassifier(
-            "hinge",
-            alpha=1e-7,
-            learning_rate="constant",
-            eta0=min(1.0, RATE_TIMES_PASSES / count_passes(problem.n_rows)),
-            average=max(2, int(SHARE_BEFORE_AVERAGING * n_updates)),
-            random_state=np.random.RandomState(problem.seed),
-        )
-        for _ in positives
-    ]
+    rate = min(1.0, RATE_TIMES_PASSES / count_passes(problem.n_rows))
+    heads = [SGDClassifier("hinge", alpha=1e-7, learning_rate="constant", eta0=rate, shuffle=False) for _ in positives]
+    total = np.zeros((len(heads), len(terms.columns) + 1), np.float32)
+    n_done = n_averaged = 0
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         for X, classes in batches:
-            for head, positive in zip(heads, positives, strict=True):
+            n_done += len(classes)
+            share = len(classes) if n_done > SHARE_BEFORE_AVERAGING * n_updates else 0
+            n_averaged += share
+            for head, positive, weights in zip(heads, positives, total, strict=True):
                 head.partial_fit(X, positive[classes], classes=[False, True])
-    return np.column_stack([np.append(head.coef_, head.intercept_).astype(np.float32) for head in heads])
+                weights += share * np.append(head.coef_, head.intercept_.astype(np.float32))
+    mean: Array = np.ascontiguousarray(total.T) / np.float32(n_averaged)
+    return mean
 
 
 def as_linear(terms: Terms, heads: Array, problem: Problem) -> Linear:

@@ -22,7 +22,8 @@ from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
 from yelpfe.store.scan import Piece, rows_in
 
 ROWS_IN_MEMORY = 50_000
-TERMS_IN_MEMORY = 12_000_000
+TERMS_IN_MEMORY = 14_000_000
+ROWS_TO_STREAM = 1000  # fewer, however long, would leave too few for calibration
 TERMS_PER_BATCH = 5_000_000
 # Averaging small shards costs accuracy, so their size grows along with their number: 2 from 300,000 rows, 4 from
 # 1.2 million, 8 from 4.8 million.
@@ -33,7 +34,9 @@ CALIBRATION_ROWS = 20_000
 
 def fit(job: Job) -> Handle[Linear]:
     problem, runner = job.problem, job.runner
-    if problem.n_rows <= min(ROWS_IN_MEMORY, max(TERMS_IN_MEMORY / max(job.terms_per_review, 1), 1000)):
+    shortest, longest = problem.settings.ngrams
+    is_small = problem.n_rows <= ROWS_IN_MEMORY and job.census.n_words * (longest - shortest + 1) <= TERMS_IN_MEMORY
+    if is_small or problem.n_rows < ROWS_TO_STREAM:
         return runner.submit(fit_in_memory, job.census.pieces, problem)
 
     with job.engine.progress("Weighting terms", problem.n_rows) as progress:
@@ -83,7 +86,7 @@ class _Plan(NamedTuple):
 def _plan(doc_freq_by_class: Array, problem: Problem) -> _Plan:
     terms_per_review = max(1, int(doc_freq_by_class.sum(dtype=np.int64)) // problem.n_rows)
     terms = recipe.choose_terms(doc_freq_by_class, problem.n_rows, problem)
-    return _Plan(terms, min(TERMS_PER_BATCH // terms_per_review, problem.n_rows // 4))
+    return _Plan(terms, min(TERMS_PER_BATCH // terms_per_review, problem.n_rows // recipe.BATCHES_PER_PASS))
 
 
 @dataclass(frozen=True)
@@ -109,13 +112,20 @@ def _joined(parts: list[_Labelled]) -> tuple[csr_matrix, Array]:
     return vstack([part.X for part in parts], "csr"), np.concatenate([part.classes for part in parts])
 
 
+def _shuffled(X: csr_matrix, classes: Array, random: np.random.Generator) -> tuple[csr_matrix, Array]:
+    """Once for all the heads, which then read the rows in order."""
+    order = random.permutation(len(classes))
+    return X[order], classes[order]
+
+
 class _Shard(NamedTuple):
     heads: Array
     set_aside: tuple[csr_matrix, Array]
 
 
 def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) -> _Shard:
-    _, lanes = numbered
+    number, lanes = numbered
+    random = np.random.default_rng([problem.seed, number])
     weighting = plan.terms.weighting(problem.settings.n_columns)
     set_aside: dict[Stretch, _Labelled] = {}
 
@@ -130,8 +140,10 @@ def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) 
         return weighted(examples.where(~is_set_aside))
 
     n_passes = recipe.count_passes(problem.n_rows)
-    batches = (_joined(batch) for _ in range(n_passes) for batch in mix(lanes, load, plan.batch_rows))
-    heads = recipe.fit_heads(batches, n_passes * _rows_in(lanes), problem)
+    batches = (
+        _shuffled(*_joined(batch), random) for _ in range(n_passes) for batch in mix(lanes, load, plan.batch_rows)
+    )
+    heads = recipe.fit_heads(batches, n_passes * _rows_in(lanes), plan.terms, problem)
     return _Shard(heads, _joined([set_aside[stretch] for lane in lanes for stretch in lane]))
 
 

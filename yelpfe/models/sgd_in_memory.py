@@ -1,10 +1,7 @@
 """The default model on few rows. None can be spared for calibration, so that is cross-fitted."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_matrix
 
 from yelpfe.compiled import Array
 from yelpfe.models import recipe
@@ -48,5 +45,7 @@ def _fit(counts: Counts, rows: Array, classes: Array, problem: Problem) -> Linea
     terms = recipe.choose_terms(doc_freq, len(rows), problem)
     X = terms.weighting(problem.settings.n_columns).apply(counts, rows, np.float32).to_scipy()
     n_passes = recipe.count_passes(problem.n_rows)
-    batches: Iterator[tuple[csr_matrix, Array]] = ((X, classes[rows]) for _ in range(n_passes))
-    return recipe.as_linear(terms, recipe.fit_heads(batches, n_passes * len(rows), problem), problem)
+    random, n_batches = np.random.default_rng(problem.seed), min(recipe.BATCHES_PER_PASS, len(rows))
+    picks = (pick for _ in range(n_passes) for pick in np.array_split(random.permutation(len(rows)), n_batches))
+    batches = ((X[pick], classes[rows[pick]]) for pick in picks)
+    return recipe.as_linear(terms, recipe.fit_heads(batches, n_passes * len(rows), terms, problem), problem)

@@ -76,7 +76,7 @@ def train(
         census = take_census(engine, runner, view, source)
         sizes = np.array(list(census.class_sizes.values()))
         problem = Problem(source, view.settings, census.classes, sizes, class_weight == "balanced", seed)
-        fitted = _fit_and_score(Job(problem, census, view.terms_per_review, engine, runner), view, options)
+        fitted = _fit_and_score(Job(problem, census, engine, runner), view, options)
     save_model(fitted, model_folder(view.location, name))
     return fitted
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeAlias, get_args
 import numpy as np
 from numpy.typing import DTypeLike
 
-from yelpfe.compiled import Array, kernel
+from yelpfe.compiled import Array, kernel, prefetch
 from yelpfe.errors import UsageError
 from yelpfe.text.counts import Counts
 
@@ -88,17 +88,19 @@ def _weigh(
     out_positions: Array,
     out_values: Array,
 ) -> None:
-    """The two look-ups miss the cache, so each has a short loop of its own, where the misses overlap."""
-    one, end = np.uint64(1), np.uint64(0)
+    """Both look-ups would miss the cache, so each is asked for ahead of its use."""
+    one, end, last = np.uint64(1), np.uint64(0), np.uint64(len(term_ids) - 1)
     for number in range(len(rows)):
         start = end
         for i in range(np.uint32(offsets[rows[number]]), np.uint32(offsets[rows[number] + 1])):
+            prefetch(position, term_ids[min(np.uint64(i + 48), last)])
             at, count = position[np.uint32(term_ids[i])], np.uint32(term_counts[i])
             if tf == LOGARITHM:
                 out_values[end] = SMALL_LOGARITHMS[count] if count < len(SMALL_LOGARITHMS) else 1 + np.log(count)
             else:
                 out_values[end] = count if tf == RAW else 1
             out_positions[end] = at
+            prefetch(scale, at)
             end += one if at != DROPPED else np.uint64(0)
         if normalise:
             squares = 0.0
@@ -115,6 +117,8 @@ def _weigh(
 @kernel
 def _multiply(offsets: Array, positions: Array, values: Array, matrix: Array, product: Array) -> None:
     for row in range(len(product)):
+        for i in range(np.uint32(offsets[row]), np.uint32(offsets[row + 1])):
+            prefetch(matrix, positions[i])
         for column in range(matrix.shape[1]):
             total = 0.0
             for i in range(np.uint32(offsets[row]), np.uint32(offsets[row + 1])):

@@ -23,8 +23,11 @@ class TextSettings:
     keep_case: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.ngrams) != 2 or not 1 <= self.ngrams[0] <= self.ngrams[1] <= MAX_NGRAM:
-            raise UsageError(f"--ngrams takes a range within 1-{MAX_NGRAM}, such as 1-2, not {self.ngrams}.")
+        match self.ngrams:
+            case (int(shortest), int(longest)) if 1 <= shortest <= longest <= MAX_NGRAM:
+                object.__setattr__(self, "ngrams", (shortest, longest))
+            case _:
+                raise UsageError(f"--ngrams takes a range within 1-{MAX_NGRAM}, such as 1-2, not {self.ngrams}.")
         if not 1 <= self.hash_bits <= MAX_HASH_BITS:
             raise UsageError(f"--hash-bits takes a number from 1 to {MAX_HASH_BITS}, not {self.hash_bits}.")
         try:
