@@ -1,9 +1,11 @@
 """Maps and tree sums, written once for a cluster and for the calling process."""
 
 import queue
+import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from typing import Any, Generic, Protocol, TypeVar
 
 Item = TypeVar("Item")
@@ -18,6 +20,8 @@ class Handle(Protocol[Value_co]):
 
     def result(self) -> Value_co: ...
 
+    def done(self) -> bool: ...
+
     def add_done_callback(self, callback: Callable[[Any], None], /) -> None: ...
 
 
@@ -28,12 +32,19 @@ class Runner(ABC):
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]: ...
 
     @abstractmethod
+    def start(self, task: Callable[..., Result], *arguments: Any) -> Handle[Result]:
+        """Run a long producer beside the other tasks, without taking a worker's slot from them."""
+
+    @abstractmethod
     def window(self) -> int:
         """How many tasks to have under way."""
 
     @abstractmethod
     def check(self, finished: Handle[Any]) -> None:
         """Raise the task's error, if it had one, without fetching its result."""
+
+    def keep_watch(self) -> None:  # noqa: B027 (optional)
+        """Called now and then while waiting."""
 
     def fetch(self, handle: Handle[Result]) -> Result:
         self.check(handle)
@@ -61,7 +72,7 @@ class Runner(ABC):
         under_way: dict[int, tuple[Item, Handle[Result]]] = {}
 
         def next_finished() -> tuple[Item, Handle[Result]]:
-            item, handle = under_way.pop(_interruptible_get(finished))
+            item, handle = under_way.pop(self._wait_for(finished))
             self.check(handle)
             return item, handle
 
@@ -88,6 +99,13 @@ class Runner(ABC):
             on_done(item)
         return tree.total()
 
+    def _wait_for(self, finished: "queue.SimpleQueue[int]") -> int:
+        while True:
+            try:
+                return finished.get(timeout=0.5)  # on Windows, Ctrl-C can't break a wait that has no timeout
+            except queue.Empty:
+                self.keep_watch()
+
 
 class TreeSum(Generic[Result]):
     """Adds results as they come, like the digits of a counter: fewer than FAN_IN wait at each level."""
@@ -106,33 +124,32 @@ class TreeSum(Generic[Result]):
         return waiting[0] if len(waiting) == 1 else self._runner.submit(self._add, *waiting, urgent=True)
 
 
-def _interruptible_get(finished: "queue.SimpleQueue[int]") -> int:
-    while True:
-        try:
-            return finished.get(timeout=0.5)  # on Windows, Ctrl-C can't break a wait that has no timeout
-        except queue.Empty:
-            continue
-
-
-class _Done(Generic[Result]):
-    def __init__(self, value: Result) -> None:
-        self._value = value
-
-    def result(self) -> Result:
-        return self._value
-
-    def add_done_callback(self, callback: Callable[[Any], None], /) -> None:
-        callback(self)
-
-
 class InlineRunner(Runner):
     """Runs each task at once, in the calling process: small jobs finish before a cluster would have started."""
 
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]:
-        return _Done(task(*(argument.result() if isinstance(argument, _Done) else argument for argument in arguments)))
+        handle: Future[Result] = Future()
+        handle.set_result(task(*map(_resolved, arguments)))
+        return handle
+
+    def start(self, task: Callable[..., Result], *arguments: Any) -> Handle[Result]:
+        handle: Future[Result] = Future()
+
+        def produce() -> None:
+            try:
+                handle.set_result(task(*map(_resolved, arguments)))
+            except BaseException as error:
+                handle.set_exception(error)
+
+        threading.Thread(target=produce, daemon=True).start()
+        return handle
 
     def window(self) -> int:
         return 1
 
     def check(self, finished: Handle[Any]) -> None:
-        """`submit` has raised it already."""
+        finished.result()
+
+
+def _resolved(argument: Any) -> Any:
+    return argument.result() if isinstance(argument, Future) else argument

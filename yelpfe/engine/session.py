@@ -1,14 +1,23 @@
 """Decides where a job runs, and keeps one cluster for jobs that follow one another."""
 
 import contextlib
+import os
+import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
+from yelpfe.engine.needs import Needs, check_disk, memory_problem
 from yelpfe.engine.progress import Progress
 from yelpfe.engine.runner import InlineRunner, Runner
-from yelpfe.errors import UsageError
+from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.location import PathLike
 from yelpfe.units import parse_size
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from yelpfe.engine.dask_runner import DaskRunner
 
 # Up to about here, one process is done before a local cluster has started.
 SMALL_JOB_TASKS = 4
@@ -20,6 +29,7 @@ class ComputeOptions(TypedDict, total=False):
 
     workers: int | None
     memory_limit: int | str | None
+    scheduler: "PathLike | Client | None"  # an address, a scheduler file or a client
     progress: bool
 
 
@@ -32,12 +42,22 @@ class Engine:
             raise UsageError(f"--workers must be 1 or more, not {self._workers}.")
         limit = options.get("memory_limit")
         self._memory_limit = None if limit is None else parse_size(limit, "--memory-limit")
+        self._scheduler = options.get("scheduler") or _scheduler_in_use()
+        if self._scheduler and (self._workers or self._memory_limit):
+            print("--workers and --memory-limit size a local cluster, so here they don't apply.", file=sys.stderr)
+        elif problem := memory_problem(self._memory_limit, threads=1):
+            raise YelpfeError(f"Each worker {problem}")
         self._shows_progress = options.get("progress", True)
         self._resources = resources
-        self._cluster: Runner | None = None
+        self._cluster: DaskRunner | None = None
+        self._needs = Needs()
 
-    def runner(self, n_tasks: int, n_bytes: int) -> Runner:
-        """Where to run a job of this size. The cluster starts when first needed."""
+    def runner(self, n_tasks: int, n_bytes: int, needs: Needs | None = None) -> Runner:
+        """Where to run a job of this size, once it is known to have what it `needs`."""
+        self._needs = needs or Needs()
+        check_disk(self._needs)
+        if self._scheduler:
+            return self._checked_remote_cluster(self._scheduler)
         is_small = self._workers is None and n_tasks <= SMALL_JOB_TASKS and n_bytes <= SMALL_JOB_BYTES
         if self._cluster is None and n_tasks > 1 and not is_small:
             from yelpfe.engine.dask_runner import DaskRunner
@@ -48,6 +68,27 @@ class Engine:
 
     def progress(self, title: str, total: int, unit: str = "reviews") -> Progress:
         return Progress(title, total, unit, shown=self._shows_progress)
+
+    def _checked_remote_cluster(self, scheduler: "PathLike | Client") -> Runner:
+        from yelpfe.engine.dask_runner import DaskRunner, scheduler_loss_explained
+        from yelpfe.engine.preflight import check_cluster, check_workers
+        from yelpfe.engine.remote import connect
+
+        if self._cluster is None:
+            client = self._resources.enter_context(connect(scheduler))
+            self._resources.enter_context(scheduler_loss_explained(client.scheduler_info()["address"]))
+            self._cluster = DaskRunner(client, lambda joined: check_workers(client, joined, self._needs))
+        check_cluster(self._cluster.client, self._needs)
+        return self._cluster
+
+
+def _scheduler_in_use() -> "str | Client | None":
+    """The caller's own client, or else the scheduler that the environment names."""
+    if distributed := sys.modules.get("distributed"):
+        with contextlib.suppress(ValueError):
+            client: Client = distributed.default_client()
+            return client
+    return os.environ.get("DASK_SCHEDULER_ADDRESS")
 
 
 _open: ContextVar[Engine | None] = ContextVar("engine", default=None)

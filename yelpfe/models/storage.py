@@ -57,8 +57,9 @@ def save_model(model: Model, folder: Location) -> None:
         "scores": asdict(model.scores),
         "terms": [asdict(term) for term in model.terms],
     }
-    with locked(folder, wait=SECONDS_TO_WAIT_FOR_A_SAVE):
+    with locked(folder, wait=SECONDS_TO_WAIT_FOR_A_SAVE) as check_lock:
         (folder / arrays_file).write_bytes(arrays.getvalue())
+        check_lock()
         (folder / MODEL_FILE).write_json(document)
         for file in folder.children():
             if re.match(rf"\.?weights-|\.{MODEL_FILE}", file.name) and file.name != arrays_file:

@@ -70,8 +70,8 @@ def settle(root: Location) -> Manifest:
             list(pool.map(lambda move: _move_unless_moved(*move), moves))
         for path in plan["remove"]:
             _inside(root, path).remove()
+        (root / WORK).remove_folder()  # first, or a later job could take its receipts for finished work
         (root / MANIFEST).write_json(document)
-        (root / WORK).remove_folder()
     return Manifest.from_json(document)
 
 

@@ -62,6 +62,13 @@ class View:
         """The parts and the bytes that a pass over the view opens."""
         return len(self.manifest.parts), sum(part.size for part in self.manifest.parts)
 
+    @property
+    def telltale_files(self) -> dict[str, int]:
+        """URLs and sizes by which a worker can tell that it sees this very store."""
+        return {(self.location / path).url: size for path, size in self.manifest.sizes.items() if "/" not in path} | {
+            (self.location / part.path).url: part.size for part in self.manifest.parts[:1] + self.manifest.parts[-1:]
+        }
+
     @cached_property
     def schema(self) -> pa.Schema:
         """The columns of a review."""

@@ -1,0 +1,43 @@
+"""What a job needs of the machines it runs on, and the checks that take no cluster."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from yelpfe.errors import YelpfeError
+from yelpfe.location import Location
+from yelpfe.units import format_size
+
+# Measured at the default settings: the libraries, and then the largest task, which is a shard of SGD.
+MEMORY_OF_A_WORKER = 250_000_000
+MEMORY_OF_A_THREAD = 200_000_000
+
+
+@dataclass(frozen=True)
+class Needs:
+    reads: dict[str, int] = field(default_factory=dict)  # URL -> size, of files that workers must see as we do
+    writes: Location | None = None  # a folder that workers must share with us
+    disk: int = 0  # bytes to be written there
+    modules: tuple[str, ...] = ()  # optional ones that workers must have
+
+
+def memory_problem(limit: int | None, threads: int) -> str | None:
+    needed = MEMORY_OF_A_WORKER + threads * MEMORY_OF_A_THREAD
+    if not limit or limit >= needed:
+        return None
+    return (
+        f"has {format_size(limit)} of memory for {threads} thread{'s' * (threads > 1)}, and needs at least "
+        f"{format_size(needed)}. Raise its --memory-limit{', or lower its --nthreads' * (threads > 1)}."
+    )
+
+
+def check_disk(needs: Needs) -> None:
+    if needs.writes is None or not needs.writes.is_local:
+        return
+    folder = Path(needs.writes.url)
+    free = shutil.disk_usage(next(place for place in (folder, *folder.parents) if place.exists())).free
+    if free < needs.disk:
+        raise YelpfeError(
+            f"The disk is too small: the job writes about {format_size(needs.disk)} to {folder}, where "
+            f"{format_size(free)} is free. Free space, or give -o a folder on another disk."
+        )
