@@ -1,7 +1,6 @@
 """scikit-learn's `MultinomialNB()` on the raw counts, which workers sum."""
 
 import numpy as np
-from sklearn.naive_bayes import MultinomialNB
 
 from yelpfe.compiled import Array
 from yelpfe.engine import Handle
@@ -37,6 +36,8 @@ def _count(pieces: list[Piece], problem: Problem) -> Array:
 
 def _from_totals(totals: Array, problem: Problem) -> Linear:
     """A class's rows add up, so one mean row for each, weighted by the class's size, fits the same model."""
+    from sklearn.naive_bayes import MultinomialNB
+
     sizes = problem.class_sizes
     weights = np.full(len(sizes), sizes.mean()) if problem.is_balanced else sizes
     numbers = np.arange(len(sizes))

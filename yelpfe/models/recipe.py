@@ -3,6 +3,8 @@
 Binary linear classifiers, the heads, learn from sublinear TF-IDF whose columns are also scaled by how well Naive
 Bayes says they tell the classes apart. A logistic regression on the heads' scores gives probabilities. All of it is
 linear, so it folds into one `Linear`. docs/models.md has the measurements behind the constants.
+
+scikit-learn is imported inside the steps that use it: they run on workers, and the client is spared a second.
 """
 
 import math
@@ -11,10 +13,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-import sklearn
 from scipy.sparse import csr_matrix
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, SGDClassifier
 from threadpoolctl import threadpool_limits
 
 from yelpfe.compiled import Array
@@ -79,6 +78,9 @@ def fit_heads(batches: Iterable[tuple[csr_matrix, Array]], n_updates: int, terms
     `batches` are shuffled, and cover every pass. The result is the mean of the weights after each batch but the
     first few: as good as scikit-learn's mean over every update, at under half the cost.
     """
+    import sklearn
+    from sklearn.linear_model import SGDClassifier
+
     positives = head_classes(problem)
     rate = min(1.0, RATE_TIMES_PASSES / count_passes(problem.n_rows))
     heads = [SGDClassifier("hinge", alpha=1e-7, learning_rate="constant", eta0=rate, shuffle=False) for _ in positives]
@@ -105,6 +107,9 @@ def as_linear(terms: Terms, heads: Array, problem: Problem) -> Linear:
 
 def calibrated(heads: Linear, scores: Array, classes: Array, problem: Problem) -> Linear:
     """`scores` are for rows that the heads did not learn from."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
     # A faint row for each class, so that a rare one is there even if it missed this sample.
     every_class = np.arange(len(problem.classes))
     faint = np.full(len(every_class), 0.1)
