@@ -8,7 +8,7 @@ from typing import Any, Unpack, cast
 
 from yelpfe.engine import ComputeOptions, open_engine
 from yelpfe.errors import YelpfeError
-from yelpfe.extraction.job import extract
+from yelpfe.extraction.job import INPUT_OPTIONS, extract
 from yelpfe.location import Location, PathLike
 from yelpfe.models.examples import NoLabelsError
 from yelpfe.models.model import Model
@@ -31,6 +31,7 @@ class Run:
 def run(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any) -> Run:
     """`extract`, then `train`, on one cluster. Takes the options of both."""
     extracting, training = (_options_of(step, options) for step in (extract, train))
+    extracting |= {name: options[name] for name in INPUT_OPTIONS & options.keys()}
     Training(**training)
     compute = {name: value for name, value in options.items() if name not in extracting | training}
     with open_engine(cast(ComputeOptions, compute)):
@@ -41,6 +42,9 @@ def run(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any)
             return Run(store, train(store, **training))
         except NoLabelsError as error:
             return Run(store, None, str(error))
+        except YelpfeError as error:
+            error.args = (f"{error} The store was kept in {store.location}: go on with `yelpfe train`.",)
+            raise
 
 
 def _options_of(step: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from yelpfe.business import HOURS_FIELDS, business_features
+from yelpfe.business.categories import split_categories
 
 LAYOUTS = Path(__file__).parents[1] / "data" / "layouts"
 
@@ -17,7 +18,8 @@ def table() -> pa.Table:
     for record in records:
         hours = record.pop("hours") or {}
         record.update({field: hours.get(field.removeprefix("hours_").title()) for field in HOURS_FIELDS})
-    return pa.Table.from_pylist(records)
+    table = pa.Table.from_pylist(records)
+    return table.drop_columns("categories").append_column("categories", split_categories(table["categories"]))
 
 
 def test_the_2022_layout_gives_the_expected_businesses(table: pa.Table) -> None:
@@ -29,7 +31,7 @@ def test_the_2022_layout_gives_the_expected_businesses(table: pa.Table) -> None:
 
 def test_other_columns_pass_through_and_the_cells_go(table: pa.Table) -> None:
     features, _ = business_features(table)
-    others = table.drop_columns(["categories", *HOURS_FIELDS])
+    others = table.drop_columns(list(HOURS_FIELDS))
     assert features.select(others.column_names).equals(others)
     assert not set(HOURS_FIELDS) & set(features.column_names)
 

@@ -4,20 +4,17 @@ from collections import Counter
 
 import pyarrow as pa
 
-from yelpfe.business.categories import split_categories
 from yelpfe.business.hours import HOURS_FIELDS, hours_features
 
 __all__ = ["HOURS_FIELDS", "business_features"]
 
 
 def business_features(table: pa.Table) -> tuple[pa.Table, Counter[str]]:
-    """Turn `categories` into lists and replace the seven `HOURS_FIELDS` with the hours columns.
+    """Replace the seven `HOURS_FIELDS` with the hours columns.
 
     Other columns pass through. Also returns how many values of each field could not be read and became null.
     """
-    position = table.schema.get_field_index("categories")
-    features = table.set_column(position, "categories", split_categories(table["categories"]))
-    features = features.drop_columns(list(HOURS_FIELDS))
+    features = table.drop_columns(list(HOURS_FIELDS))
     hours, unreadable_hours = hours_features(table)
     for name, column in hours.items():
         features = features.append_column(name, column)

@@ -1,31 +1,33 @@
-"""Comma-joined categories as lists."""
+"""Joined categories as lists."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 _NAMES_WITH_COMMAS = (
-    b"Beer, Wine & Spirits",
-    b"Books, Mags, Music & Video",
-    b"Used, Vintage & Consignment",
-    b"Wills, Trusts, & Probates",
+    "Beer, Wine & Spirits",
+    "Books, Mags, Music & Video",
+    "Used, Vintage & Consignment",
+    "Wills, Trusts, & Probates",
 )
-_HIDDEN_COMMA = b"\xff"  # never occurs in UTF-8, so it can't be mistaken for part of a name
 
 
 def split_categories(joined: pa.ChunkedArray) -> pa.ListArray:
-    """A list of trimmed names for each row, in their order. Null and blank rows give empty lists."""
-    pieces = pc.split_pattern(_hide_commas_in_names(joined), b",")
+    """A list of trimmed names for each row, in their order. Null and blank rows give empty lists.
+
+    A row that has a semicolon is split at those, and any other at the commas that are not part of a name.
+    """
+    rows = joined.cast(pa.string()).combine_chunks().fill_null("")
+    pieces = pc.split_pattern(pc.if_else(pc.match_substring(rows, ";"), rows, _with_semicolons(rows)), ";")
     # Yelp has about 1,300 categories, so each is tidied once, not once for every business.
     distinct = pieces.values.dictionary_encode()
-    names = pc.utf8_trim_whitespace(pc.replace_substring(distinct.dictionary, _HIDDEN_COMMA, b",").cast(pa.string()))
-    return _lists_without_blanks(pieces.offsets, names.take(distinct.indices))
+    return _lists_without_blanks(pieces.offsets, pc.utf8_trim_whitespace(distinct.dictionary).take(distinct.indices))
 
 
-def _hide_commas_in_names(joined: pa.ChunkedArray) -> pa.BinaryArray:
-    rows = joined.cast(pa.string()).combine_chunks().fill_null("").cast(pa.binary())
+def _with_semicolons(rows: pa.Array) -> pa.Array:
+    rows = pc.replace_substring(rows, ",", ";")
     for name in _NAMES_WITH_COMMAS:
-        rows = pc.replace_substring(rows, name, name.replace(b",", _HIDDEN_COMMA))
+        rows = pc.replace_substring(rows, name.replace(",", ";"), name)
     return rows
 
 

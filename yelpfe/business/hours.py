@@ -18,8 +18,8 @@ HOURS_FIELDS = tuple(f"hours_{day}" for day in DAYS)
 _MONDAY, _SUNDAY = DAYS.index("monday"), DAYS.index("sunday")
 _MINUTES_PER_HOUR = 60
 _MINUTES_PER_DAY = 24 * _MINUTES_PER_HOUR
-_TIME = r"([0-9]{1,2}):([0-5]?[0-9])"
-_SPAN = re.compile(rf"{_TIME}\s*-\s*{_TIME}")
+_TIME = r"([0-9]{1,2}):([0-5]?[0-9])(?::00)?"  # a spreadsheet adds seconds
+_SPAN = re.compile(rf"{_TIME}\s*[-–]\s*{_TIME}")
 
 _Flags = NDArray[np.bool_]
 
@@ -100,7 +100,7 @@ def _parse_weeks(table: pa.Table) -> _Weeks:
 def _parse_cell(text: str | None) -> tuple[_Cell, int, int]:
     """What the cell holds, and the minutes of opening and closing, which are 0 where it gives none."""
     text = (text or "").strip()
-    if text in ("", "None"):
+    if text.lower() in ("", "none", "closed"):
         return _Cell.NOT_LISTED, 0, 0
     match = _SPAN.fullmatch(text)
     if match is None:

@@ -55,19 +55,35 @@ def generate(
     return Outcome(asdict(made), show)
 
 
-@command(features=options.features, training=options.training, compute=options.compute)
-def run(inputs: Inputs, output: NewStore, features: Options, training: Options, compute: Options) -> Outcome:
+@command(
+    reading=options.reading,
+    filters=options.filters,
+    features=options.features,
+    training=options.training,
+    compute=options.compute,
+)
+def run(
+    inputs: Inputs,
+    output: NewStore,
+    reading: Options,
+    filters: Options,
+    features: Options,
+    training: Options,
+    compute: Options,
+) -> Outcome:
     """Extract features, then train a model."""
     started = time.monotonic()
-    result = yelpfe.run(inputs, output, **feature_arguments(features) | training | compute)
+    result = yelpfe.run(inputs, output, **feature_arguments(features) | reading | filters | training | compute)
     return _ran(result, time.monotonic() - started)
 
 
-@command(features=options.features, compute=options.compute)
-def features(inputs: Inputs, output: NewStore, features: Options, compute: Options, seed: Seed = 0) -> Outcome:
+@command(reading=options.reading, filters=options.filters, features=options.features, compute=options.compute)
+def features(
+    inputs: Inputs, output: NewStore, reading: Options, filters: Options, features: Options, compute: Options
+) -> Outcome:
     """Turn reviews and businesses into a store of Parquet features."""
     started = time.monotonic()
-    summary = yelpfe.info(yelpfe.extract(inputs, output, **feature_arguments(features), **compute))
+    summary = yelpfe.info(yelpfe.extract(inputs, output, **feature_arguments(features) | reading | filters | compute))
     seconds = time.monotonic() - started
 
     def show() -> None:

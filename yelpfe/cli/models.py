@@ -37,9 +37,10 @@ def train(store: StorePath, training: Options, filters: Options, compute: Option
     return Outcome(model_document(model) | {"seconds": seconds}, show)
 
 
-@command(filters=options.filters, compute=options.compute)
+@command(reading=options.reading, filters=options.filters, compute=options.compute)
 def predict(
     store: StorePath,
+    reading: Options,
     filters: Options,
     compute: Options,
     inputs: Annotated[list[str] | None, typer.Argument(metavar="[INPUT...]", help="Review files to score.")] = None,
@@ -53,7 +54,7 @@ def predict(
             raise UsageError("--text goes alone: it takes no INPUT, -o or filters.")
         return _explained(yelpfe.predict(store, text=text, name=name))
     source = yelpfe.open(store).select(**filters) if is_filtered(filters) else store
-    result = yelpfe.predict(source, inputs or None, output=output, name=name, keep_rows=False, **compute)
+    result = yelpfe.predict(source, inputs or None, output=output, name=name, keep_rows=False, **reading, **compute)
     document = {"reviews": result.reviews, "rejected": result.rejected, "output": result.output}
     return Outcome(document | asdict(result.scores), lambda: _show_predictions(result, bool(inputs)))
 

@@ -9,7 +9,7 @@ from yelpfe.cli.app import Options
 from yelpfe.errors import UsageError
 from yelpfe.text.settings import DEFAULT_PATTERN
 
-Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Review and business files, or their folder.")]
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="The download, or files, folders and patterns.")]
 StorePath = Annotated[str, typer.Argument(metavar="STORE", help="The folder that `features` made.")]
 NewStore = Annotated[str, typer.Option("--output", "-o", metavar="STORE", help="The folder for the store.")]
 Seed = Annotated[int, typer.Option(help="For everything that is random.")]
@@ -20,12 +20,15 @@ def _in(panel: str) -> Any:
     return lambda help, *names, **more: typer.Option(*names, help=help, rich_help_panel=panel, **more)
 
 
-_computing, _filter, _feature, _training = map(_in, ("Where it runs", "Filters", "Features", "Training"))
+_computing, _filter, _reading, _feature, _training = map(
+    _in, ("Where it runs", "Filters", "Input", "Features", "Training")
+)
 
 
 def compute(
     workers: Annotated[int | None, _computing("Processes. By default as many as cores and memory allow.")] = None,
     memory_limit: Annotated[str | None, _computing("For each worker, such as 2GB.", metavar="SIZE")] = None,
+    scheduler: Annotated[str | None, _computing("A Dask scheduler's address, or its scheduler file.")] = None,
 ) -> None: ...
 
 
@@ -41,7 +44,18 @@ def filters(
 ) -> None: ...
 
 
+def reading(
+    field: Annotated[
+        list[str] | None, _reading("Read a field under another name. Repeatable.", metavar="OURS=THEIRS")
+    ] = None,
+    encoding: Annotated[str, _reading("Of text files, such as cp1252.")] = "utf-8",
+    date_order: Annotated[str | None, _reading("day-first or month-first, for dates such as 01/02/2020.")] = None,
+    max_rejected: Annotated[str | None, _reading("Bad records to allow, such as 500 or 2%.", metavar="N")] = None,
+) -> None: ...
+
+
 def features(
+    keep: Annotated[list[str] | None, _reading("Carry this column along. Repeatable.", metavar="COLUMN")] = None,
     ngrams: Annotated[str, _feature("Term lengths, such as 1 or 1-3.")] = "1-2",
     hash_bits: Annotated[int, _feature("Terms are hashed to 2^N columns.")] = 20,
     token_pattern: Annotated[str, _feature("A regular expression, as in scikit-learn.")] = DEFAULT_PATTERN,

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def show_store(info: "Info", seconds: float | None = None) -> None:
-    kept_in = f" (kept in {short(info.store)}/rejected)" if info.rejected else ""
+    kept_in = (
+        f" ({_counted(info.rejected_by_reason, ': ')}; kept in {short(info.store)}/rejected)" if info.rejected else ""
+    )
+    fates = f"{info.reviews + info.businesses:,} stored + {info.rejected:,} rejected + {info.filtered:,} filtered out"
     settings = info.settings | {"ngrams": "-".join(map(str, info.settings["ngrams"]))}
     show_facts(
         f"Store {short(info.store)}",
@@ -22,15 +25,28 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
             "Reviews": f"{info.reviews:,}",
             "Businesses": f"{info.businesses:,}",
             "Rejected": f"{info.rejected:,}{kept_in}",
-            "Unreadable, now null": ", ".join(f"{count:,} {name}" for name, count in info.unreadable.items()),
+            "Rows read": f"{info.read:,} = {fates}",
+            "Repeated ids, kept": _counted(info.repeated_ids),
+            "Unreadable, now null": _counted(info.unreadable),
+            "Missing fields": ", ".join(info.missing_fields),
+            "Unused fields": ", ".join(info.unused_fields),
             "Size": f"{format_size(info.size)} in {info.parts:,} part{'s' * (info.parts != 1)}",
             "Settings": ", ".join(f"{name.replace('_', '-')} {value}" for name, value in settings.items() if value),
-            "Read": ", ".join(map(short, info.inputs)),
+            "Filters": "; ".join(
+                f"{name} {', '.join(value) if isinstance(value, list) else value}"
+                for name, value in info.filters.items()
+            ),
+            "Used": ", ".join(map(short, info.inputs)),
+            "Cut short": ", ".join(map(short, info.cut_short)),
             "Passed over": ", ".join(map(short, info.passed_over)),
             "Models": ", ".join(info.models),
             "Time": seconds and format_duration(seconds),
         },
     )
+
+
+def _counted(counts: dict[str, int], between: str = " ") -> str:
+    return ", ".join(f"{count:,}{between}{name}" for name, count in counts.items())
 
 
 def model_document(model: "Model") -> Options:

@@ -1,18 +1,22 @@
 """What a worker does with one block: bytes in, finished Parquet out."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 
 import numpy as np
 import pyarrow as pa
 
 from yelpfe.business import business_features
+from yelpfe.compiled import Array
+from yelpfe.extraction.drafts import Drafts, Receipt
+from yelpfe.extraction.repeats import hash_ids, save_hashes
 from yelpfe.featurize import Analysis, featurizer_for
 from yelpfe.location import Location
-from yelpfe.sources import Block, Reject
-from yelpfe.sources.rejects import to_json_lines
+from yelpfe.sources.account import Account
+from yelpfe.sources.blocks import Block
+from yelpfe.sources.rejects import Reject, to_json_lines
+from yelpfe.store.filters import Filter
 from yelpfe.store.frequencies import Frequencies, count_documents
 from yelpfe.store.parquet import counts_to_arrow, open_writer
 from yelpfe.text.counts import Counts
@@ -20,79 +24,54 @@ from yelpfe.text.settings import TextSettings
 from yelpfe.text.strings import Strings
 
 
-@dataclass
-class Receipt:
-    """Written last, so a block that has one is finished."""
-
-    row_groups: list[int] = field(default_factory=list)
-    size: int = 0
-    n_terms: int = 0
-    n_lines: int = 0
-    n_rejects: int = 0
-    unreadable: dict[str, int] = field(default_factory=dict)
-
-    def count_unreadable(self, by_field: Counter[str], prefix: str) -> None:
-        for name, count in by_field.items():
-            self.unreadable[prefix + name] = self.unreadable.get(prefix + name, 0) + count
-
-
-@dataclass(frozen=True)
-class Drafts:
-    """The files that one block leaves in the job's folder."""
-
-    job: Location
-    block: str
-
-    @property
-    def part(self) -> Location:
-        return self.job / f"{self.block}.parquet"
-
-    @property
-    def frequencies(self) -> Location:
-        return self.job / f"{self.block}.arrow"
-
-    @property
-    def rejects(self) -> Location:
-        return self.job / f"{self.block}.rejected"
-
-    @property
-    def receipt(self) -> Location:
-        return self.job / f"{self.block}.json"
-
-    def read_receipt(self) -> Receipt:
-        return Receipt(**self.receipt.read_json())
-
-
-def extract_block(block: Block, settings: TextSettings, job: Location) -> Frequencies:
+def extract_block(
+    block: Block, settings: TextSettings, job: Location, wanted: Filter, business_ids: pa.Array | None
+) -> Frequencies:
     """Safe to run twice. A finished block is not done again: its sums are read back."""
     drafts = Drafts(job, block.name)
     if drafts.receipt.exists():
+        block.release()
         return Frequencies.load(drafts.frequencies)
     receipt = Receipt()
-    tables = _read(block, drafts, receipt)
-    if block.file.kind == "review":
+    tables = _read(block, drafts, receipt.account)
+    if block.kind == "review":
         reviews = _ReviewFeatures(settings)
-        _write(map(reviews.add, tables), drafts.part, receipt)
+        _write(map(reviews.add, _filtered(tables, wanted, business_ids, receipt.account)), drafts.part, receipt)
         frequencies, receipt.n_terms = reviews.frequencies(), reviews.n_terms
+        save_hashes(reviews.id_hashes, drafts.id_hashes)
     else:
-        _write((_with_business_features(table, receipt) for table in tables), drafts.part, receipt)
+        _write((_with_business_features(table, receipt.account) for table in tables), drafts.part, receipt)
         frequencies = Frequencies.empty(settings.n_columns)
     frequencies.save(drafts.frequencies)
     drafts.receipt.write_json(asdict(receipt))
+    block.release()
     return frequencies
 
 
-def _read(block: Block, drafts: Drafts, receipt: Receipt) -> Iterator[pa.Table]:
+def feature_names(settings: TextSettings) -> list[str]:
+    """The columns that are added to a review's own."""
+    names: list[str] = _ReviewFeatures(settings).add(pa.table({"review_id": [""], "text": [""]})).column_names
+    return names[2:]
+
+
+def _read(block: Block, drafts: Drafts, account: Account) -> Iterator[pa.Table]:
     rejects: list[Reject] = []
-    for batch in block.batches():
+    for batch in block.batches(account):
         rejects += batch.rejects
-        receipt.n_lines += batch.n_lines
-        receipt.count_unreadable(batch.unreadable, "" if block.file.kind == "review" else "business.")
         if len(batch.table):
             yield batch.table
     if rejects:
         drafts.rejects.write_bytes(to_json_lines(rejects))
-        receipt.n_rejects = len(rejects)
+
+
+def _filtered(
+    tables: Iterator[pa.Table], wanted: Filter, business_ids: pa.Array | None, account: Account
+) -> Iterator[pa.Table]:
+    for table in tables:
+        kept = table.filter(wanted.keeps(table, business_ids)) if wanted.columns else table
+        account.filtered += len(table) - len(kept)
+        if len(kept):
+            yield kept
 
 
 def _write(tables: Iterator[pa.Table], part: Location, receipt: Receipt) -> None:
@@ -109,9 +88,9 @@ def _write(tables: Iterator[pa.Table], part: Location, receipt: Receipt) -> None
         receipt.size = part.size()
 
 
-def _with_business_features(table: pa.Table, receipt: Receipt) -> pa.Table:
+def _with_business_features(table: pa.Table, account: Account) -> pa.Table:
     table, unreadable = business_features(table)
-    receipt.count_unreadable(unreadable, "business.")
+    account.enter([], unreadable)
     return table
 
 
@@ -123,6 +102,7 @@ class _ReviewFeatures:
         self._words = self._featurizer.new_tally()
         self._doc_freq = np.zeros(settings.n_columns, np.uint32)
         self.n_terms = 0
+        self.id_hashes: list[Array] = []
 
     def add(self, reviews: pa.Table) -> pa.Table:
         analysis = self._featurizer.analyze(Strings.from_arrow(reviews["text"]))
@@ -130,6 +110,7 @@ class _ReviewFeatures:
         self._words.add(analysis.tokens)
         count_documents(counts.term_ids, self._doc_freq)
         self.n_terms += len(counts.term_ids)
+        self.id_hashes.append(hash_ids(reviews["review_id"]))
         return _with_features(reviews, analysis, counts)
 
     def frequencies(self) -> Frequencies:

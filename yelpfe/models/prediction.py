@@ -1,10 +1,11 @@
 """`predict`: stream a review file, or a store's own rows, through a saved model."""
 
 import contextlib
+import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack, overload
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Unpack, cast, overload
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +17,10 @@ from yelpfe.models.model import Explanation, Model
 from yelpfe.models.prediction_tasks import Scored, prediction_table, score_block, score_pieces, store_prediction_table
 from yelpfe.models.scores import Scores, Tally
 from yelpfe.models.storage import DEFAULT_NAME, find_model, read_model
-from yelpfe.sources import Inputs, Reject, cut_blocks, discover
-from yelpfe.sources.rejects import to_json_lines
+from yelpfe.sources.discovery import Inputs, discover
+from yelpfe.sources.intake import Intake
+from yelpfe.sources.options import Reading, ReadOptions
+from yelpfe.sources.rejects import Reject, to_json_lines
 from yelpfe.sources.schema import REVIEWS
 from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS
 from yelpfe.store.manifest import REVIEWS as REVIEWS_FOLDER
@@ -33,6 +36,10 @@ if TYPE_CHECKING:
 BLOCK_BYTES = 32_000_000
 ROWS_PER_TASK = 50_000
 PREVIEW_ROWS = 10
+
+
+class PredictOptions(ReadOptions, ComputeOptions, total=False):
+    """How files are read, and where the job runs."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ def predict(
     output: PathLike | None = None,
     name: str = ...,
     keep_rows: bool = ...,
-    **compute: Unpack[ComputeOptions],
+    **options: Unpack[PredictOptions],
 ) -> Predictions: ...
 def predict(
     store: PathLike | View,
@@ -72,7 +79,7 @@ def predict(
     output: PathLike | None = None,
     name: str = DEFAULT_NAME,
     keep_rows: bool = True,
-    **compute: Unpack[ComputeOptions],
+    **options: Unpack[PredictOptions],
 ) -> Predictions | Explanation:
     """Predict for one `text`, for review files, or else for the store's own rows.
 
@@ -85,16 +92,37 @@ def predict(
         if inputs or output:
             raise UsageError("--text goes alone: give either it, or INPUT and -o.")
         return model.explain(text)
-    found = None if inputs is None else discover(inputs)
+    found = None if inputs is None else _discover(inputs, Reading.of(options), model)
+    compute = {name: value for name, value in options.items() if name not in ReadOptions.__optional_keys__}
     target = None if output is None else _checked_output(Location.of(output), root_of(store), found)
-    with open_engine(compute) as engine:
+    with open_engine(cast(ComputeOptions, compute)) as engine, contextlib.ExitStack() as resources:
         no_rows = model, REVIEWS.empty_table(), np.empty((0, len(model.classes)))
         if found:
             scan = store.scan if isinstance(store, View) else None
-            empty, results = prediction_table(*no_rows), _score_files(engine, folder, found, scan)
+            work = resources.enter_context(_work_folder(target.parent if target else folder))
+            intake = resources.enter_context(Intake(found, BLOCK_BYTES, work))
+            empty, results = prediction_table(*no_rows), _score_files(engine, folder, intake, scan)
         else:
             empty, results = store_prediction_table(*no_rows), _score_store(engine, folder, model, as_view(store))
         return _collect(results, model, empty, target, keep_rows and not target)
+
+
+def _discover(inputs: PathLike | Iterable[PathLike], reading: Reading, model: Model) -> Inputs:
+    """A column of labels is carried along, if the files have it, so that the predictions can be scored."""
+    labels = [] if model.target.column in REVIEWS.names else [model.target.column]
+    found = discover(inputs, replace(reading, keep=labels))
+    replace(found, reading=replace(reading, keep=[])).check_options()
+    return found
+
+
+@contextlib.contextmanager
+def _work_folder(parent: Location) -> Iterator[Location]:
+    """For the spool, where workers on other machines see it too. Input that is read in place needs none."""
+    folder = parent / f".yelpfe-{uuid.uuid4().hex}"
+    try:
+        yield folder
+    finally:
+        folder.remove_folder()
 
 
 def _checked_output(target: Location, store: Location, inputs: Inputs | None) -> Location:
@@ -108,18 +136,21 @@ def _checked_output(target: Location, store: Location, inputs: Inputs | None) ->
     return target
 
 
-def _score_files(engine: Engine, folder: Location, inputs: Inputs, scan: Scan | None) -> Iterator[Scored]:
-    blocks = [block for block in cut_blocks(inputs, BLOCK_BYTES) if block.file.kind == "review"]
-    if not blocks:
-        raise YelpfeError("The input holds businesses only. Give a review file.")
-    n_bytes = sum(block.n_bytes for block in blocks)
-    runner = engine.runner(len(blocks), n_bytes)
-    lines_before: Counter[str] = Counter()
-    with engine.progress("Predicting", n_bytes, "bytes") as progress:
+def _score_files(engine: Engine, folder: Location, intake: Intake, scan: Scan | None) -> Iterator[Scored]:
+    runner = intake.runner(engine)
+    blocks = intake.blocks(runner, ("review",))
+    lines_seen: Counter[str] = Counter()
+    with engine.progress("Predicting", intake.n_bytes, "bytes") as progress:
         for block, scored in runner.map(score_block, blocks, runner.submit(read_model, folder), scan):
-            yield scored._replace(rejects=[reject.after(lines_before[block.file.url]) for reject in scored.rejects])
-            lines_before[block.file.url] += scored.n_lines
+            block.release()  # only now: until its result is here, a lost task may be run again
+            intake.enter(block, scored.account)
+            lines_before = block.source.form.lines_before + lines_seen[block.source.name]
+            yield scored._replace(rejects=[reject.after(lines_before) for reject in scored.rejects])
+            lines_seen[block.source.name] += scored.account.n_lines
             progress.advance(block.n_bytes)
+    if all(source.layout.kind == "business" for source in intake.sources):
+        raise YelpfeError("The input holds businesses only. Give a review file.")
+    intake.close_books()
 
 
 def _score_store(engine: Engine, folder: Location, model: Model, view: View) -> Iterator[Scored]:

@@ -8,7 +8,9 @@ import pyarrow as pa
 from yelpfe.compiled import Array
 from yelpfe.models.model import Model
 from yelpfe.models.scores import Tally, by_stars
-from yelpfe.sources import Block, Reject
+from yelpfe.sources.account import Account
+from yelpfe.sources.blocks import Block
+from yelpfe.sources.rejects import Reject
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
 from yelpfe.store.scan import Piece, Scan
 from yelpfe.store.targets import STARS
@@ -21,20 +23,19 @@ class Scored(NamedTuple):
     tables: list[pa.Table]
     tally: Tally
     rejects: list[Reject]
-    n_lines: int
+    account: Account
 
 
 def score_block(block: Block, model: Model, scan: Scan | None) -> Scored:
     """Every row with a label is scored. `scan` brings the filters."""
-    tables, tally, rejects, n_lines = [], Tally(), [], 0
-    for batch in block.batches():
+    tables, tally, rejects, account = [], Tally(), [], Account()
+    for batch in block.batches(account):
         reviews = batch.table.filter(scan.keeps(batch.table)) if scan and scan.filters else batch.table
         probabilities = model.probabilities_of(Strings.from_arrow(reviews["text"]))
         tables.append(prediction_table(model, reviews, probabilities))
         tally += _tally(model, reviews, probabilities, np.ones(len(reviews), bool))
         rejects += batch.rejects
-        n_lines += batch.n_lines
-    return Scored(tables, tally, rejects, n_lines)
+    return Scored(tables, tally, rejects, account)
 
 
 def score_pieces(pieces: list[Piece], model: Model, scan: Scan, inputs: list[str]) -> Scored:
@@ -48,7 +49,7 @@ def score_pieces(pieces: list[Piece], model: Model, scan: Scan, inputs: list[str
             probabilities = model.probabilities_of(Strings.from_arrow(reviews["text"]))
         tables.append(store_prediction_table(model, reviews, probabilities))
         tally += _tally(model, reviews, probabilities, tables[-1]["is_test"].to_numpy())
-    return Scored(tables, tally, [], 0)
+    return Scored(tables, tally, [], Account())
 
 
 def prediction_table(model: Model, reviews: pa.Table, probabilities: Array) -> pa.Table:

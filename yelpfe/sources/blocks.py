@@ -1,101 +1,96 @@
-"""A block is a range of a file's bytes: the work of one task."""
+"""A block is a run of one source's records: the work of one task."""
 
-from collections import Counter
+import base64
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from yelpfe.location import Location
-from yelpfe.sources.discovery import InputFile, Inputs
-from yelpfe.sources.jsonlines import parse_records, parse_table
-from yelpfe.sources.lines import Lines, read_lines
+from yelpfe.sources.account import Account
+from yelpfe.sources.cells import Column, as_text
+from yelpfe.sources.conform import conform, our_columns
+from yelpfe.sources.form import Extent, Rows
+from yelpfe.sources.lines import LongRecordError
 from yelpfe.sources.rejects import Reject
-from yelpfe.sources.schema import BUSINESSES, DAYS, REVIEWS, as_strings, conform
+from yelpfe.sources.source import Source
 
-REVIEWS_IN_JSON = pa.schema({f.name: pa.float64() if pa.types.is_integer(f.type) else pa.string() for f in REVIEWS})
+REQUIRED = {"review": "text", "business": "business_id"}
 
 
 class Batch(NamedTuple):
     table: pa.Table
-    unreadable: Counter[str]  # values made null, by field
     rejects: list[Reject]
-    n_lines: int
 
 
 @dataclass(frozen=True)
 class Block:
     name: str  # sorts in input order
-    file: InputFile
-    start: int
-    end: int
+    source: Source
+    extent: Extent
+    n_bytes: int  # its share of the input file, packed as that is
+    is_spooled: bool = False
 
     @property
-    def n_bytes(self) -> int:
-        return self.end - self.start
+    def kind(self) -> str:
+        return self.source.layout.kind
 
-    def batches(self) -> Iterator[Batch]:
-        read = _read_reviews if self.file.kind == "review" else _read_businesses
-        lines_before = 0
-        for lines in read_lines(Location(self.file.url), self.start, self.end):
-            table, unreadable, failures = read(lines)
-            rejects = [
-                self._reject(lines, line, reason).after(lines_before) for line, reason in sorted(failures.items())
-            ]
-            yield Batch(table, unreadable, rejects, lines.n_lines)
-            lines_before += lines.n_lines
+    def batches(self, account: Account) -> Iterator[Batch]:
+        """The rows in our schema, a few thousand at a time. Every record is entered in `account`."""
+        try:
+            for rows in self.source.form.read(self.extent, self.source.layout):
+                yield self._batch(rows, account)
+        except LongRecordError as error:
+            raise error.naming(self.source.name) from None
 
-    def _reject(self, lines: Lines, line: int, reason: str) -> Reject:
-        record = lines.line(line).decode(errors="surrogateescape")
-        return Reject(self.file.url, line + 1, lines.offset + int(lines.starts[line]), reason, record)
+    def release(self) -> None:
+        """When the block will not be read again."""
+        if self.is_spooled:
+            Location(self.extent.url).remove()
 
+    def _batch(self, rows: Rows, account: Account) -> Batch:
+        layout = self.source.layout
+        account.read += len(rows.numbers) + len(rows.failures)
+        columns = our_columns(rows.columns, len(rows.numbers), layout)
+        rows, columns = _without_incomplete(rows, columns, REQUIRED[layout.kind])
+        table, unreadable, present = conform(columns, layout)
+        rejects = [reject.after(account.n_lines) for reject in self._rejects(rows)]
+        account.enter(rejects, unreadable, present)
+        account.n_lines += rows.records.n_lines
+        return Batch(_with_ids(table, rows) if layout.kind == "review" else table, rejects)
 
-def cut_blocks(inputs: Inputs, block_size: int) -> list[Block]:
-    return [
-        Block(f"{number:05}-{start // block_size:07}", file, start, min(start + block_size, file.size))
-        for number, file in enumerate(inputs.files)
-        for start in range(0, file.size, block_size)
-    ]
-
-
-def _read_reviews(lines: Lines) -> tuple[pa.Table, Counter[str], dict[int, str]]:
-    table = parse_table(lines, REVIEWS_IN_JSON)
-    if table is not None and not table["text"].null_count:
-        return *conform({name: _whole(table[name]) for name in REVIEWS.names}, REVIEWS), {}
-    records, failures = _records_with("text", lines)
-    columns = {name: as_strings(record.get(name) for record in records) for name in REVIEWS.names}
-    return *conform(columns, REVIEWS), failures
-
-
-def _read_businesses(lines: Lines) -> tuple[pa.Table, Counter[str], dict[int, str]]:
-    records, failures = _records_with("business_id", lines)
-    hours, attributes = ([_mapping(record.get(name)) for record in records] for name in ("hours", "attributes"))
-    columns = {f"hours_{day.lower()}": as_strings(week.get(day) for week in hours) for day in DAYS}
-    columns["attributes"] = pa.MapArray.from_arrays(
-        pa.compute.cumulative_sum(pa.array([0, *map(len, attributes)], pa.int32())),
-        as_strings(name for mapping in attributes for name in mapping),
-        as_strings(value for mapping in attributes for value in mapping.values()),
-    )
-    for name in set(BUSINESSES.names) - columns.keys():
-        columns[name] = as_strings(record.get(name) for record in records)
-    return *conform(columns, BUSINESSES), failures
+    def _rejects(self, rows: Rows) -> Iterator[Reject]:
+        numbers = sorted(rows.failures)
+        for number, record in zip(numbers, rows.records.whole(numbers), strict=True):
+            lines_before, offset = rows.records.place(number)
+            text = record.decode(errors="surrogateescape")
+            yield Reject(self.source.name, lines_before + 1, offset, rows.failures[number], text)
 
 
-def _records_with(required: str, lines: Lines) -> tuple[list[dict[str, Any]], dict[int, str]]:
-    records, numbers, failures = parse_records(lines)
-    complete = []
-    for record, line in zip(records, numbers, strict=True):
-        if isinstance(record.get(required), str):
-            complete.append(record)
-        else:
-            failures[line] = f"no {required}"
-    return complete, failures
+def _without_incomplete(rows: Rows, columns: dict[str, Column], required: str) -> tuple[Rows, dict[str, Column]]:
+    values = as_text(columns[required])
+    if not values.null_count:
+        return rows, columns
+    is_complete, numbers = values.is_valid().to_numpy(zero_copy_only=False), np.array(rows.numbers)
+    failures = rows.failures | dict.fromkeys(numbers[~is_complete].tolist(), f"no {required}")
+    kept = np.flatnonzero(is_complete)
+    columns = {
+        name: [cells[n] for n in kept] if isinstance(cells, list) else cells.take(kept)
+        for name, cells in columns.items()
+    }
+    return rows._replace(numbers=numbers[kept].tolist(), failures=failures), columns
 
 
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _whole(column: pa.ChunkedArray) -> pa.Array:
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+def _with_ids(reviews: pa.Table, rows: Rows) -> pa.Table:
+    """A review without an id gets a hash of its whole record, which looks like one of Yelp's."""
+    ids = reviews["review_id"].combine_chunks()
+    is_missing = pc.equal(ids, "").fill_null(True)
+    if not is_missing.true_count:
+        return reviews
+    records = rows.records.whole([rows.numbers[row] for row in pc.indices_nonzero(is_missing).to_pylist()])
+    hashes = [base64.urlsafe_b64encode(hashlib.sha256(record).digest())[:22] for record in records]
+    return reviews.set_column(0, "review_id", pc.replace_with_mask(ids, is_missing, pa.array(hashes, pa.string())))

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
+CUT_SHORT = "cut short"
+NOT_UTF8 = "not UTF-8 (see --encoding)"
+
 
 @dataclass(frozen=True)
 class Reject:
     file: str
-    line: int  # from 1. A block knows only its own lines; `after` adds those before it.
-    offset: int  # in bytes, from the start of the file
+    line: int  # or row, from 1. A block knows only its own lines; `after` adds those before it.
+    offset: int | None  # in bytes of UTF-8 from the start of the unpacked file, where the form has such a thing
     reason: str
     record: str  # a byte that is not UTF-8 is a lone surrogate, as with errors="surrogateescape"
 
@@ -24,3 +27,10 @@ def to_json_lines(rejects: Iterable[Reject]) -> bytes:
 
 def from_json_lines(data: bytes) -> list[Reject]:
     return [Reject(**json.loads(line)) for line in data.splitlines()]
+
+
+def looks_incomplete(file: str, sign: str) -> str:
+    return (
+        f"{file} looks incomplete: {sign}. Download or copy it again, "
+        "or give --max-rejected to read as much as there is."
+    )

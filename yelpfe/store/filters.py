@@ -3,9 +3,9 @@
 import difflib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime
-from typing import Self, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -64,6 +64,11 @@ class Filter:
             sample=sample,
             seed=0 if sample is None else options.get("seed", 0),
         )
+
+    def to_json(self) -> dict[str, Any]:
+        """The conditions that are set."""
+        plain = {datetime: str, tuple: list}
+        return {name: plain.get(type(value), type(value))(value) for name, value in asdict(self).items() if value}
 
     @property
     def needs_businesses(self) -> bool:

@@ -37,20 +37,46 @@ class Part:
 
 
 @dataclass(frozen=True)
+class FileRead:
+    """One input file, or member of an archive. Its rows read = stored + rejected + filtered."""
+
+    file: str
+    kind: str  # review or business
+    read: int
+    stored: int
+    rejected: int
+    filtered: int
+    missing_fields: list[str]  # ours, for which it has no value
+    unused_fields: list[str]  # its own
+
+
+@dataclass(frozen=True)
 class Manifest:
     settings: TextSettings
     block_size: int
     inputs: list[dict[str, Any]]
+    reading: dict[str, Any] = field(default_factory=dict)  # --field, --keep and the like
+    filters: dict[str, Any] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
     files: dict[str, int] = field(default_factory=dict)  # the size of every other file that the job wrote
-    businesses: int = 0
-    rejected: int = 0
+    read: list[FileRead] = field(default_factory=list)
+    reasons: dict[str, int] = field(default_factory=dict)  # rejects for each
+    repeated_ids: dict[str, int] = field(default_factory=dict)  # rows that repeat an earlier one's, by field
     unreadable: dict[str, int] = field(default_factory=dict)  # values made null, by field
     passed_over: list[str] = field(default_factory=list)
+    cut_short: list[str] = field(default_factory=list)  # inputs that were read as far as they went
 
     @property
     def reviews(self) -> int:
         return sum(part.n_rows for part in self.parts)
+
+    @property
+    def businesses(self) -> int:
+        return sum(file.stored for file in self.read if file.kind == "business")
+
+    @property
+    def rejected(self) -> int:
+        return sum(file.rejected for file in self.read)
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -60,17 +86,27 @@ class Manifest:
     @property
     def fingerprint(self) -> str:
         """Of all that decides the contents. It is known before the job has run."""
-        recipe = json.dumps([asdict(self.settings), self.block_size, self.inputs], sort_keys=True)
+        recipe = json.dumps(
+            [asdict(self.settings), self.block_size, self.inputs, self.reading, self.filters], sort_keys=True
+        )
         return hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__, **asdict(self)}
+        counts = {"reviews": self.reviews, "businesses": self.businesses, "rejected": self.rejected}
+        return {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__} | counts | asdict(self)
 
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Self:
-        fields = {name: document[name] for name in cls.__dataclass_fields__ if name in document}
-        fields["settings"] = TextSettings.from_json(fields["settings"])
-        fields["parts"] = [Part(**part) for part in fields["parts"]]
+        try:
+            fields = {name: document[name] for name in cls.__dataclass_fields__}
+            fields["settings"] = TextSettings.from_json(fields["settings"])
+            fields["parts"] = [Part(**part) for part in fields["parts"]]
+            fields["read"] = [FileRead(**file) for file in fields["read"]]
+        except (KeyError, TypeError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise YelpfeError(
+                f"The store's {MANIFEST} is damaged: {cause}. Delete the store and build it again."
+            ) from None
         return cls(**fields)
 
 
@@ -80,7 +116,11 @@ def read_versioned(file: Location, expected_format: str, newest: int) -> dict[st
         document = file.read_json()
     except ValueError:
         document = None
-    if not isinstance(document, dict) or document.get("format") != expected_format:
+    if (
+        not isinstance(document, dict)
+        or document.get("format") != expected_format
+        or type(document.get("format_version")) is not int
+    ):
         raise YelpfeError(f"{file.parent} is not a {expected_format}: its {file.name} is damaged or another program's.")
     if document["format_version"] > newest:
         raise YelpfeError(

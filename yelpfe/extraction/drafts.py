@@ -1,0 +1,54 @@
+"""The files that one block leaves in the job's folder."""
+
+from dataclasses import dataclass, field
+
+from yelpfe.location import Location
+from yelpfe.sources.account import Account
+
+
+@dataclass
+class Receipt:
+    """Written last, so a block that has one is finished."""
+
+    row_groups: list[int] = field(default_factory=list)
+    size: int = 0
+    n_terms: int = 0
+    account: Account = field(default_factory=Account)
+
+    @property
+    def n_rows(self) -> int:
+        return sum(self.row_groups)
+
+
+@dataclass(frozen=True)
+class Drafts:
+    job: Location
+    block: str
+
+    @property
+    def part(self) -> Location:
+        return self.job / f"{self.block}.parquet"
+
+    @property
+    def frequencies(self) -> Location:
+        return self.job / f"{self.block}.arrow"
+
+    @property
+    def id_hashes(self) -> Location:
+        return self.job / f"{self.block}.ids"
+
+    @property
+    def rejects(self) -> Location:
+        return self.job / f"{self.block}.rejected"
+
+    @property
+    def receipt(self) -> Location:
+        return self.job / f"{self.block}.json"
+
+    def read_receipt(self) -> Receipt:
+        document = self.receipt.read_json()
+        return Receipt(**document | {"account": Account(**document["account"])})
+
+
+def is_finished(job: Location, block: str) -> bool:
+    return Drafts(job, block).receipt.exists()

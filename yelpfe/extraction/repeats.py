@@ -1,0 +1,79 @@
+"""Finds repeated ids in bounded memory.
+
+Each block saves its ids as sorted 64-bit hashes. They are compared a range of values at a time, so the memory needed
+does not grow with the input. Two of 100 million different ids share a hash once in 3,700 jobs.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from yelpfe.compiled import Array
+from yelpfe.location import Location
+from yelpfe.store.parquet import open_reader
+from yelpfe.text.murmur import hash_strings
+from yelpfe.text.strings import Strings
+
+HASHES_AT_ONCE = 1_000_000
+HASH = np.dtype("<u8")
+
+
+def hash_ids(ids: pa.Array | pa.ChunkedArray) -> Array:
+    strings = Strings.from_arrow(ids)
+    high, low = (hash_strings(strings, seed).astype(HASH) for seed in (0x9E3779B9, 0x7F4A7C15))
+    hashes: Array = high << np.uint64(32) | low
+    return hashes
+
+
+def save_hashes(hashes: list[Array], file: Location) -> None:
+    file.write_bytes(_distinct(hashes).tobytes())
+
+
+def count_repeats(files: list[Location], n_ids: int) -> int:
+    """How many of the `n_ids` ids, whose hashes were saved in these files, repeat an earlier one."""
+    n_ranges = -(-n_ids // HASHES_AT_ONCE)
+    read = [0] * len(files)  # hashes of each file, so far
+    sizes = [file.size() // HASH.itemsize for file in files]
+    n_distinct = 0
+    for number in range(1, n_ranges + 1):
+        last = np.uint64(2**64 * number // n_ranges - 1)
+        runs = [
+            _read_up_to(file, start, last, size // n_ranges)
+            for file, start, size in zip(files, read, sizes, strict=True)
+        ]
+        read = [before + len(run) for before, run in zip(read, runs, strict=True)]
+        n_distinct += len(_distinct(runs))
+    return n_ids - n_distinct
+
+
+def already_in(ids: pa.Array, parts: Iterable[Location], column: str = "review_id") -> Array:
+    """For each id, whether one of these Parquet files has it. Compares the ids themselves."""
+    met = [pa.array([], ids.type)]
+    for part in parts:
+        with open_reader(part) as reader:
+            stored = reader.read([column], use_threads=False)[column]
+        met.append(pc.unique(stored.filter(pc.is_in(stored, ids))))
+    found: Array = pc.is_in(ids, pa.concat_arrays(met)).to_numpy(zero_copy_only=False)
+    return found
+
+
+def _read_up_to(file: Location, start: int, last: np.uint64, expected: int) -> Array:
+    """The file's hashes from position `start` on, as far as the value `last`."""
+    runs = [np.empty(0, HASH)]
+    with file.open() as stream:
+        stream.seek(start * HASH.itemsize)
+        while len(run := np.frombuffer(stream.read((expected // 2 + 64) * HASH.itemsize), HASH)):
+            runs.append(run[run <= last])
+            if run[-1] > last:
+                break
+    return np.concatenate(runs)
+
+
+def _distinct(runs: list[Array]) -> Array:
+    """Sorted. `np.unique` goes through a hash table, which is slower and larger."""
+    hashes = np.concatenate([np.empty(0, HASH), *runs])
+    hashes.sort()
+    distinct: Array = hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]
+    return distinct
