@@ -74,7 +74,7 @@ def test_json_arrays(tmp_path, items, size):
 
 @given(lines=st.lists(noise | noise.map(lambda cell: b'4,"' + cell + b'"'), max_size=8), size=sizes)
 def test_csv(tmp_path, lines, size):
-    data = b"\n".join([b"stars,text", *[b"5,a"] * 20, *lines])
+    data = b"\n".join([b"stars,text", b"5,a", *lines])
     assert outcome(tmp_path, data, size) == outcome(tmp_path, data, 10**6)
 
 

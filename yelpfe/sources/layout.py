@@ -22,6 +22,8 @@ OLDER_NAMES = {
 }
 # Yelp's other files, by a field that only they have.
 OTHER_FILES = {"yelpingsince": "users", "fans": "users", "friends": "users", "photoid": "photos"}
+TIP_FIELDS = {"text", "businessid", "userid", "date", "complimentcount", "likes", "type", ""}
+CHECK_IN_FIELDS = {"businessid", "date", "time", "type", "checkininfo", "weekday", "hour", "checkins", ""}
 MERGED = re.compile(r"(stars|text|date)[._][xy]", re.IGNORECASE)
 DAY_COLUMN = re.compile(rf"(?:hours)?((?:{'|'.join(DAYS)})(?:open|close)?)")
 ATTRIBUTE_COLUMN = re.compile(r"attributes[._](.+)", re.IGNORECASE)
@@ -89,8 +91,7 @@ def find_layout(file: str, sample: list[Record], reading: Reading) -> Layout:
     paths |= {name: fields.find(name)[:1] or [[name]] for name in kept}
     parts = _parts(fields.columns) if kind == "business" else {}
     used = {path[0] for some in paths.values() for path in some} | {c for part in parts.values() for c in part.values()}
-    has_tip_marks = fields.find("compliment_count") or fields.find("likes") or "tip" in fields.values(["type"])
-    is_tips = bool(kind == "review" and has_tip_marks and paths_of("business_id")) and not paths_of("stars")
+    is_tips = {"text", "businessid", "userid"} <= set(map(fold, fields.columns)) <= TIP_FIELDS
     dates = [value for path in paths.get("date", ()) for value in fields.values(path)]
     return Layout(
         kind,
@@ -157,17 +158,7 @@ def _neither(file: str, fields: _Fields, has_review_ids: bool) -> YelpfeError:
     names = set(map(fold, fields.columns))
     start = f"{file} holds neither reviews nor businesses"
     held = next((OTHER_FILES[name] for name in OTHER_FILES if name in names), None)
-    if "businessid" in names and names <= {
-        "businessid",
-        "date",
-        "time",
-        "type",
-        "checkininfo",
-        "weekday",
-        "hour",
-        "checkins",
-        "",
-    }:
+    if {"businessid"} <= names <= CHECK_IN_FIELDS:
         held = "check-ins"
     if held and not has_review_ids:
         return CompanionError(f"{start}, but {held}. Give the review or the business file.")

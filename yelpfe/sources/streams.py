@@ -21,7 +21,14 @@ from yelpfe.location import Location
 from yelpfe.sources.rejects import looks_incomplete
 
 STEP_BYTES = 1 << 20
-DAMAGE = (EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE: tuple[type[Exception], ...] = (
+    EOFError,
+    OSError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 # By their first bytes, since Yelp's gzip stream is named .tar. ISA-L inflates about three times as fast as zlib.
 DECOMPRESSORS: dict[bytes, Callable[[Any], Callable[[int], bytes]]] = {
     b"\x1f\x8b": lambda stream: igzip.IGzipFile(fileobj=stream, mode="rb").read1,  # type: ignore[no-untyped-call]
