@@ -1,17 +1,26 @@
 # Each target makes .venv first, so a bare clone needs only Python 3.11+ and make.
 PYTHON ?= python3
 PYTEST_ARGS ?=
+SEEDS ?= 50
 
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint kills namespaces
 
 demo: .venv/.installed
 	$(BIN)/yelpfe demo
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest -n 2 $(PYTEST_ARGS)
+
+# SIGKILLs the client, the scheduler or a worker at seeded moments. `make test` runs the first three seeds.
+kills: .venv/.installed-dev
+	KILL_SEEDS=$(SEEDS) $(BIN)/python -m pytest -v tests/cluster/test_kills.py $(PYTEST_ARGS)
+
+# A cluster of separate network namespaces that share only S3. Needs root, iproute2 and SeaweedFS.
+namespaces: .venv/.installed-dev
+	$(BIN)/python -m tests.cluster.namespaces
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -25,5 +34,5 @@ lint: .venv/.installed-dev
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(INSTALL) -e '.[dev]'
+	$(INSTALL) -e '.[dev,s3]'
 	@touch $@
