@@ -21,6 +21,9 @@ LOOPBACK = "127.0.0.1"
 PATIENCE = 180  # seconds: on a new machine, the first job compiles
 BUCKET = "yelpfe"
 ACCESS_KEY, SECRET_KEY = "dummy-access-key", "dummy-secret-key"
+WEED_PORTS = [f"{part}.port{grpc}" for part in ("master", "volume", "filer") for grpc in ("", ".grpc")] + [
+    "s3.port.grpc"
+]
 YELPFE = (sys.executable, "-m", "yelpfe")
 
 
@@ -170,20 +173,23 @@ class S3:
         """Gives the file system, with an empty BUCKET. Meanwhile this process has the server's `environment`."""
         from s3fs import S3FileSystem
 
-        with mock.patch.dict(os.environ, self.environment), Process(self._command(folder), folder) as server:
+        ports = dict(zip(WEED_PORTS, free_ports(len(WEED_PORTS)), strict=True))
+        with contextlib.ExitStack() as stack:
+            stack.callback(_remove_weed_sockets, ports.values())
+            stack.enter_context(mock.patch.dict(os.environ, self.environment))
+            server = stack.enter_context(Process(self._command(folder, ports), folder))
             server.run_until(self._is_listening)
             S3FileSystem.clear_instance_cache()
             files = S3FileSystem(use_listings_cache=False)
             files.mkdir(BUCKET)
+            files.pipe(f"{BUCKET}/first", b"x")  # it makes the bucket's volumes, and other writes meanwhile stall
             yield files
 
-    def _command(self, folder):
+    def _command(self, folder, ports):
         keys = [{"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}]
         user = {"name": "tests", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [user]}))
-        servers = ["master.port", "volume.port", "filer.port"]
-        ports = [*servers, *(f"{port}.grpc" for port in [*servers, "s3.port"])]
-        options = dict(zip(ports, free_ports(len(ports)), strict=True)) | {
+        options = ports | {
             "dir": ".",
             "ip": LOOPBACK,
             "ip.bind": LOOPBACK,
@@ -206,3 +212,10 @@ class S3:
     def _is_listening(self):
         with socket.socket() as probe:
             return probe.connect_ex((self.ip, self.port)) == 0
+
+
+def _remove_weed_sockets(ports):
+    """No option moves these out of /tmp."""
+    for port in ports:
+        for file in Path("/tmp").glob(f"seaweedfs-*-grpc-{port}.sock"):
+            file.unlink()

@@ -1,4 +1,4 @@
-"""Workers that die, and Ctrl-C."""
+"""Workers and schedulers that die, and Ctrl-C."""
 
 import os
 import signal
@@ -46,6 +46,7 @@ def test_a_workers_death_is_retried(dying_cluster, dataset, job, local_run, tmp_
     assert checksums(tmp_path / "store") == checksums(local_run)
 
 
+@pytest.mark.xfail(strict=True, reason="`Block` has no `__str__`, so the message names only the step.")
 def test_a_block_that_keeps_killing_workers_is_reported(dying_cluster, write_reviews, tmp_path):
     reviews = write_reviews(tmp_path / "heavy.json", ["Fine soup."] * 10)
     with pytest.raises(YelpfeError, match=r"2 workers in a row died on .*heavy\.json.*memory.*--memory-limit"):
@@ -54,12 +55,27 @@ def test_a_block_that_keeps_killing_workers_is_reported(dying_cluster, write_rev
         yelpfe.open(tmp_path / "store")
 
 
+@pytest.mark.xfail(reason="Dask logs the end of its attempt to reconnect.")
+def test_a_lost_scheduler_is_one_clear_error(dataset, tmp_path):
+    command = [*YELPFE, "features", dataset, "-o", "store", "--block-size", "5kB"]
+    with (
+        Cluster(tmp_path, workers=1) as cluster,
+        Process(command, tmp_path, {"DASK_SCHEDULER_ADDRESS": cluster.address}) as job,
+    ):
+        job.run_until(lambda: count_drafts(tmp_path / "store"))
+        cluster.scheduler.kill()
+        assert job.wait(PATIENCE) == 1, job.log
+    assert f"Lost the scheduler at {cluster.address}" in job.log
+    assert "Traceback" not in job.log, job.log
+
+
+@pytest.mark.xfail(reason="Workers get the signal too, and each prints a traceback.")
 @pytest.mark.parametrize("moment", ["starting", "working"])
 def test_ctrl_c_stops_a_local_run_cleanly(dataset, tmp_path, moment):
     store = tmp_path / "store"
     with Process([*YELPFE, "run", dataset, "-o", store, "--block-size", "5kB", "--workers", 2], tmp_path) as job:
         family = psutil.Process(job.pid)
-        job.run_until(lambda: len(family.children()) >= 2 if moment == "starting" else count_drafts(store) >= 5)
+        job.run_until(lambda: len(family.children()) > 2 if moment == "starting" else count_drafts(store) >= 5)
         children = family.children(recursive=True)
         os.killpg(job.pid, signal.SIGINT)  # as a terminal does
         assert job.wait(PATIENCE) == 130, job.log

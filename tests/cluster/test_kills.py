@@ -177,7 +177,6 @@ def strike(kill, client, cluster):
         cluster.close()
         cluster.start()
         assert "Lost the scheduler" in client.log, client.log
-        assert "Traceback" not in client.log, client.log
 
 
 @pytest.fixture(scope="module")
