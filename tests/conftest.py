@@ -19,6 +19,7 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=1000)
+settings.register_profile("fuzz", settings.get_profile("thorough"), max_examples=200)  # a round of fuzz/run.py
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -1,7 +1,7 @@
 """Splitting comma-joined categories."""
 
 import pyarrow as pa
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from yelpfe.business.categories import split_categories
@@ -21,7 +21,6 @@ def split(rows: list[str | None]) -> list[list[str]]:
     return list(lists.to_pylist())
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.lists(names, max_size=5), max_size=5), st.sampled_from([", ", ","]))
 def test_splitting_undoes_joining(rows: list[list[str]], separator: str) -> None:
     assert split([separator.join(row) for row in rows]) == rows

@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from yelpfe.business.hours import DAYS, hours_features
@@ -80,7 +80,6 @@ def test_other_all_day_mondays_are_real(week: dict[str, str]) -> None:
     assert (row["monday_unknown"], row["is_monday_open"], row["is_24_hours_any"]) == (False, True, True)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.dictionaries(st.sampled_from(DAYS), st.tuples(st.integers(1, 1439), st.integers(1, 1440)), min_size=1))
 def test_any_week_of_openings_and_lengths_is_recovered(week: dict[str, tuple[int, int]]) -> None:
     def clock(minutes: int) -> str:

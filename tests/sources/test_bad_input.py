@@ -87,7 +87,7 @@ def test_a_bad_csv_record_is_kept_with_its_line_and_offset(tmp_path):
     assert reviews_of(store)["text"].tolist() == ["two\nlines", "NA", ""]
     rejects = map(json.loads, (tmp_path / "store" / "rejected" / "records.jsonl").read_bytes().splitlines())
     assert [(one["line"], one["offset"], one["reason"][:9]) for one in rejects] == [
-        (6, data.index(b"4,"), "has 3 fie"),
+        (6, data.index(b"4,"), "width 3 w"),
         (8, data.index(b"3,"), "not UTF-8"),
         (9, data.rindex(b"stars"), "repeats t"),
     ]

@@ -123,7 +123,15 @@ class Delimited(Form):
         numbers = np.flatnonzero(is_row).tolist()
         data = records.data if is_row.all() else b"".join(record + b"\n" for record in records.whole(numbers))
         table = self._parse(data, names, [name for name in wanted if name in names])
-        return Rows(records, {name: table[name].combine_chunks() for name in table.column_names}, numbers, failures)
+        columns = {name: table[name].combine_chunks() for name in table.column_names}
+        if self._is_padded:
+            columns = {name: pc.utf8_ltrim(column, " ") for name, column in columns.items()}
+        return Rows(records, columns, numbers, failures)
+
+    @property
+    def _is_padded(self) -> bool:
+        """Typed by hand, with a space after every separator."""
+        return self.header.count(f"{self.separator} ") == len(self.names) - 1 > 0
 
     def _failures(self, records: _Records, width: int) -> dict[int, str]:
         failures = {}
@@ -135,7 +143,7 @@ class Delimited(Form):
                 failures[n] = "repeats the header"
         for n in np.flatnonzero((records.widths != width) & (records.widths != BLANK)).tolist():
             is_cut = records.widths[n] == UNCLOSED or (records.widths[n] < width and records.is_unfinished(n))
-            failures[n] = CUT_SHORT if is_cut else f"has {records.widths[n]} fields, and the header has {width}"
+            failures[n] = CUT_SHORT if is_cut else f"width {records.widths[n]} where the header has {width} fields"
         return failures
 
     def _parse(self, data: bytes, names: list[str], wanted: list[str]) -> pa.Table:

@@ -13,7 +13,7 @@ RANGES = {"stars": (1, 5), "latitude": (-90, 90), "longitude": (-180, 180), "is_
 COUNT_RANGE = (-(2**31), 2**31 - 1)
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
-_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"(?P<whole>[+-]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}(?:(?P=mark)\d{3})*)(?:(?!(?P=mark))[.,]0+)?")
 
 

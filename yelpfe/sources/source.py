@@ -96,7 +96,7 @@ def _from_head(name: str, stream: Stream, n_bytes: int, reading: Reading) -> Sou
 
 
 def _sample_table(name: str, head: bytes, is_all: bool, reading: Reading) -> tuple[Form, list[Record]]:
-    table = None if b"\0" in head[:256] else find_dialect(head, telling_names(reading))
+    table = None if _is_binary(head) else find_dialect(head, telling_names(reading))
     if not table or not table.names or (len(table.names) == 1 and not re.fullmatch(r"[\w-]+", table.names[0])):
         raise NotOursError(f"{name} is not JSON Lines, a JSON array, CSV, Parquet or a workbook. Check the path.")
     return table, table.sample(head, is_all)
@@ -135,7 +135,7 @@ def _check_encoding(name: str, head: bytes, reading: Reading) -> None:
     """One damaged line is only a reject. Most of the lines that are not ASCII mean another encoding."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or re.match(rb"(?:[ -~]\0){4}|(?:\0[ -~]){4}", head):
         guess = "utf-16"
-    elif head.isascii() or b"\0" in head[:256] or reading.limit.is_given:
+    elif head.isascii() or _is_binary(head) or reading.limit.is_given:
         return
     else:
         lines = [line for line in head.splitlines() if not line.isascii()]
@@ -144,6 +144,10 @@ def _check_encoding(name: str, head: bytes, reading: Reading) -> None:
             return
         guess = "cp1252"
     raise _refusal(head, f"{name} is not UTF-8. Name its encoding, as in --encoding {guess}.")
+
+
+def _is_binary(head: bytes) -> bool:
+    return head.count(0, 0, 256) > 2
 
 
 def _refusal(head: bytes, message: str) -> YelpfeError:

@@ -21,7 +21,7 @@ from yelpfe.location import Location
 from yelpfe.sources.rejects import looks_incomplete
 
 STEP_BYTES = 1 << 20
-DAMAGE: tuple[type[Exception], ...] = (
+DAMAGE: tuple[Any, ...] = (
     EOFError,
     OSError,
     zlib.error,
