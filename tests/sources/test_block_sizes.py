@@ -19,11 +19,11 @@ from yelpfe.sources.intake import Intake
 from yelpfe.sources.options import Reading
 
 texts = st.text('ab ,;"\\\n\r{}[]é\u2028', max_size=12)
-odd_values = st.sampled_from([None, True, 3, 4.0, 2.5, 10**30, float("nan"), "4", "", "NA", [1], {"a": 1}, "\ud800"])
+odd_values = st.sampled_from([None, True, 3, 4.0, 1.234, 10**30, float("nan"), "4", "", "NA", [1], {"a": 1}, "\ud800"])
 dates = st.sampled_from(["2019-01-28", "2019-01-28T10:00:00Z", "0000-01-01 00:00:00", "2019/1/28", 1548633600, "x"])
 records = st.fixed_dictionaries(
     {"text": texts | odd_values},
-    optional={"review_id": texts | odd_values, "stars": odd_values, "date": dates | odd_values},
+    optional={"review_id": texts | odd_values, "stars": odd_values, "cool": odd_values, "date": dates | odd_values},
 )
 scraps = st.sampled_from(
     [b"{", b"}", b"[", b"]", b'"', b'""', b",", b"\\", b"\n", b"\r", b"\xff", b"\xef\xbb\xbf", b" "]

@@ -32,7 +32,9 @@ def as_text(column: Column) -> pa.Array:
     """Values of any mix of types, as text. A lone surrogate, which UTF-8 can't hold, becomes U+FFFD."""
     if not isinstance(column, list) and not pa.types.is_nested(column.type) and not pa.types.is_floating(column.type):
         return column.cast(pa.string())
-    texts = [value if value is None or type(value) is str else _spelled(value) for value in as_values(column)]
+    texts = as_values(column)
+    if not set(map(type, texts)) <= {str, type(None)}:
+        texts = [value if value is None or type(value) is str else _spelled(value) for value in texts]
     try:
         return pa.array(texts, pa.string())
     except UnicodeEncodeError:

@@ -119,7 +119,7 @@ def parse_records(lines: Lines, schema: pa.Schema | None = None) -> Parsed:
             record = _parse_line(line, schema)
         except ValueError as error:
             reason = NOT_UTF8 if isinstance(error, UnicodeError) else f"not valid JSON: {getattr(error, 'msg', error)}"
-            parsed.failures[number] = CUT_SHORT if lines.is_unfinished(number) and b"}" not in line[-1:] else reason
+            parsed.failures[number] = CUT_SHORT if lines.is_unfinished(number) and _is_still_open(line) else reason
             continue
         if isinstance(record, dict):
             parsed.records.append(record)
@@ -127,6 +127,10 @@ def parse_records(lines: Lines, schema: pa.Schema | None = None) -> Parsed:
         else:
             parsed.failures[number] = "not a JSON object"
     return parsed
+
+
+def _is_still_open(line: bytes) -> bool:
+    return line.lstrip().startswith(b"{") and not OnePerLine().rewrite(line).endswith(b"\n")
 
 
 def _parse_line(line: bytes, schema: pa.Schema | None) -> Any:

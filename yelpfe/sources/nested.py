@@ -1,5 +1,6 @@
 """A business's hours, attributes and categories, from every shape that a release or an export has given them."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -62,15 +63,15 @@ def as_attributes(whole: Column, parts: dict[str, Column]) -> tuple[pa.Array, in
             if value not in (None, "", "NA"):  # "none" is one of Yelp's values
                 row[name] = value
     offsets = np.cumsum([0, *map(len, rows)]).astype(np.int32)
-    names = as_text([name if type(name) is str else str(name) for row in rows for name in row])
-    values = as_text([value if type(value) is str else str(value) for row in rows for value in row.values()])
+    names = as_text(list(map(str, itertools.chain.from_iterable(rows))))
+    values = as_text(list(map(str, itertools.chain.from_iterable(map(dict.values, rows)))))
     return pa.MapArray.from_arrays(offsets, names, values), unreadable
 
 
 def _attributes(cell: Any) -> dict[Any, Any] | None:
     cell = unpacked(cell)
     if isinstance(cell, dict):
-        return {name: value for name, value in cell.items() if value is not None}
+        return {name: value for name, value in cell.items() if value is not None} if None in cell.values() else cell
     if isinstance(cell, list) and all(isinstance(entry, str) and ": " in entry for entry in cell):
         return dict(entry.split(": ", 1) for entry in cell)  # ["BikeParking: True", ...]
     return {} if is_blank(cell) else None

@@ -1,5 +1,6 @@
 """Numbers, however they are spelled."""
 
+import functools
 import math
 import re
 
@@ -40,12 +41,15 @@ def _floats(column: Column, name: str) -> Array:
     """NaN where there is no value, and infinity where it can't be read."""
     if is_numeric(column):
         return to_floats(column)
+    if isinstance(column, list):
+        return np.array([value if type(value) is float else _parse(str(value), name) for value in column], np.float64)
     distinct = as_text(column).dictionary_encode(null_encoding="encode")
     parsed = np.array([_parse(text, name) for text in distinct.dictionary.to_pylist()], np.float64)
     floats: Array = parsed[distinct.indices.to_numpy()]
     return floats
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def _parse(text: str, name: str) -> float:
     if is_blank(text):
         return math.nan

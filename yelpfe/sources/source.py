@@ -88,7 +88,7 @@ def _from_head(name: str, stream: Stream, n_bytes: int, reading: Reading) -> Sou
         raise NotOursError(f"{name} is empty. Download or copy it again.")
     _check_encoding(name, head, reading)
     form: Form | None
-    if re.match(rb"\[\s*[\[\]{]|\{", text) or re.search(rb'^\{\s*"', text[:10_000], re.MULTILINE):
+    if re.match(rb"\[\s*[\[\]{]|\{", text) or re.search(rb'^\{\s*"\w+"\s*:', text[:10_000], re.MULTILINE):
         form, sample = _sample_json(name, text, is_all)
     else:
         form, sample = _sample_table(name, head, is_all, reading)
