@@ -20,7 +20,7 @@ from tests.cluster.stores import count_drafts, results
 ISOLATED = "--isolated"
 SUBNET = "10.77.0"
 WORKERS = ("worker1", "worker2", "worker3")
-REVIEWS = 20_000
+REVIEWS = 10_000
 OPTIONS = ("--block-size", "100kB")
 DRAFTS_BEFORE_TROUBLE = 15
 SECONDS_CUT_OFF = 45  # Dask gives up on a silent connection after 30

@@ -40,6 +40,14 @@ def dying_cluster(tmp_path):
         yield start
 
 
+@pytest.fixture
+def ctrl_c_enabled():
+    """A shell makes its background jobs ignore the signal, and their children would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def test_a_workers_death_is_retried(dying_cluster, dataset, job, local_run, tmp_path):
     yelpfe.run(dataset, tmp_path / "store", scheduler=dying_cluster(deaths=1).address, **job)
     assert not list(tmp_path.glob("*.life"))
@@ -71,7 +79,7 @@ def test_a_lost_scheduler_is_one_clear_error(dataset, tmp_path):
 
 @pytest.mark.xfail(reason="Workers get the signal too, and each prints a traceback.")
 @pytest.mark.parametrize("moment", ["starting", "working"])
-def test_ctrl_c_stops_a_local_run_cleanly(dataset, tmp_path, moment):
+def test_ctrl_c_stops_a_local_run_cleanly(ctrl_c_enabled, dataset, tmp_path, moment):
     store = tmp_path / "store"
     with Process([*YELPFE, "run", dataset, "-o", store, "--block-size", "5kB", "--workers", 2], tmp_path) as job:
         family = psutil.Process(job.pid)
