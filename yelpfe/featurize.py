@@ -64,6 +64,11 @@ class Analysis:
         return count_terms(self.ngrams, self._featurizer.settings.hash_bits, self._featurizer.scratch)
 
 
+def forget_featurizer() -> None:
+    """Free this thread's words and buffers, for a task that has better use for the memory."""
+    _this_thread.featurizer = None
+
+
 def featurizer_for(settings: TextSettings) -> Featurizer:
     """This thread's featurizer. Ask again for each block of work, so that a full one can be replaced."""
     current: Featurizer | None = getattr(_this_thread, "featurizer", None)

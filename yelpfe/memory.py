@@ -15,3 +15,11 @@ def free_memory() -> int:
         with contextlib.suppress(OSError, ValueError):
             free = min(free, int(Path(path).read_text()))
     return free
+
+
+def release_spare_memory() -> None:
+    """Allocators keep what earlier tasks freed, and a worker's memory limit counts it."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

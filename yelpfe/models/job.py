@@ -1,10 +1,13 @@
 """What a learner is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from yelpfe.compiled import Array
-from yelpfe.engine import Engine, Runner
-from yelpfe.models.examples import Census, Source
+from yelpfe.engine import Engine, Handle, Runner
+from yelpfe.models.examples import Census, Source, tasks_over
+from yelpfe.store.frequencies import add_counts
+from yelpfe.store.scan import Piece, rows_in
 from yelpfe.store.targets import Label
 from yelpfe.text.settings import TextSettings
 
@@ -31,3 +34,14 @@ class Job:
     census: Census
     engine: Engine
     runner: Runner
+
+    def sum_over_training_rows(self, title: str, count: Callable[[list[Piece], Problem], Array]) -> Handle[Array]:
+        """`count` gives an array of unsigned integers for some pieces."""
+        with self.engine.progress(title, self.census.n_rows) as progress:
+            return self.runner.fold(
+                count,
+                tasks_over(self.census.pieces),
+                self.problem,
+                add=add_counts,
+                on_done=lambda pieces: progress.advance(rows_in(pieces)),
+            )

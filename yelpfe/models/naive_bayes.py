@@ -5,24 +5,15 @@ import numpy as np
 from yelpfe.compiled import Array
 from yelpfe.engine import Handle
 from yelpfe.models.class_counts import add_by_class
-from yelpfe.models.examples import tasks_over
 from yelpfe.models.job import Job, Problem
 from yelpfe.models.linear import Linear
-from yelpfe.store.frequencies import add_counts, narrowed
+from yelpfe.store.frequencies import narrowed
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
-from yelpfe.store.scan import Piece, rows_in
+from yelpfe.store.scan import Piece
 
 
 def fit(job: Job) -> Handle[Linear]:
-    with job.engine.progress("Counting terms", job.census.n_rows) as progress:
-        totals = job.runner.fold(
-            _count,
-            tasks_over(job.census.pieces),
-            job.problem,
-            add=add_counts,
-            on_done=lambda pieces: progress.advance(rows_in(pieces)),
-        )
-    return job.runner.submit(_from_totals, totals, job.problem)
+    return job.runner.submit(_from_totals, job.sum_over_training_rows("Counting terms", _count), job.problem)
 
 
 def _count(pieces: list[Piece], problem: Problem) -> Array:

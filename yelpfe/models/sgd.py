@@ -9,22 +9,24 @@ from scipy.sparse import csr_matrix, vstack
 
 from yelpfe.compiled import Array
 from yelpfe.engine import Handle
+from yelpfe.featurize import forget_featurizer
+from yelpfe.memory import release_spare_memory
 from yelpfe.models import recipe
 from yelpfe.models.class_counts import add_by_class
-from yelpfe.models.examples import Examples, tasks_over
+from yelpfe.models.examples import Examples
 from yelpfe.models.job import Job, Problem
 from yelpfe.models.lanes import Lane, Stretch, deal, mix
 from yelpfe.models.linear import Linear
 from yelpfe.models.sgd_in_memory import fit_in_memory
-from yelpfe.store.frequencies import add_counts, narrowed
+from yelpfe.store.frequencies import narrowed
 from yelpfe.store.hashing import draw
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
-from yelpfe.store.scan import Piece, rows_in
+from yelpfe.store.scan import Piece
 
 ROWS_IN_MEMORY = 50_000
 TERMS_IN_MEMORY = 14_000_000
 ROWS_TO_STREAM = 1000  # fewer, however long, would leave too few for calibration
-TERMS_PER_BATCH = 5_000_000
+TERMS_PER_BATCH = 2_500_000
 # Averaging small shards costs accuracy, so their size grows along with their number: 2 from 300,000 rows, 4 from
 # 1.2 million, 8 from 4.8 million.
 SMALLEST_SHARD = 75_000
@@ -39,15 +41,7 @@ def fit(job: Job) -> Handle[Linear]:
     if is_small or problem.n_rows < ROWS_TO_STREAM:
         return runner.submit(fit_in_memory, job.census.pieces, problem)
 
-    with job.engine.progress("Weighting terms", problem.n_rows) as progress:
-        doc_freq = runner.fold(
-            _count_documents,
-            tasks_over(job.census.pieces),
-            problem,
-            add=add_counts,
-            on_done=lambda pieces: progress.advance(rows_in(pieces)),
-        )
-        plan = runner.submit(_plan, doc_freq, problem)
+    plan = runner.submit(_plan, job.sum_over_training_rows("Weighting terms", _count_documents), problem)
     shards = deal(job.census.pieces, count_shards(problem.n_rows))
     fitted = {}
     with job.engine.progress("Learning", problem.n_rows) as progress:
@@ -124,6 +118,8 @@ class _Shard(NamedTuple):
 
 
 def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) -> _Shard:
+    forget_featurizer()
+    release_spare_memory()
     number, lanes = numbered
     random = np.random.default_rng([problem.seed, number])
     weighting = plan.terms.weighting(problem.settings.n_columns)
@@ -152,6 +148,7 @@ def _rows_in(lanes: list[Lane]) -> int:
 
 
 def _average_and_calibrate(plan: _Plan, problem: Problem, *shards: _Shard) -> Linear:
+    release_spare_memory()
     mean = sum(shard.heads / len(shards) for shard in shards)
     heads = recipe.as_linear(plan.terms, np.asarray(mean), problem)
     scores = np.vstack([shard.set_aside[0] @ heads.coef[:-1] for shard in shards]) + heads.intercept
