@@ -7,6 +7,7 @@ from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.version import __version__
 
 if TYPE_CHECKING:
+    from yelpfe.extraction.checkup import doctor
     from yelpfe.extraction.job import extract
     from yelpfe.models.model import Model
     from yelpfe.models.prediction import predict
@@ -25,6 +26,7 @@ _HOMES = {
     "Store": "store.view.Store",
     "View": "store.view.View",
     "demo": "pipeline.demo",
+    "doctor": "extraction.checkup.doctor",
     "extract": "extraction.job.extract",
     "generate": "synthetic.generate",
     "info": "store.summary.info",
@@ -44,6 +46,7 @@ __all__ = [
     "YelpfeError",
     "__version__",
     "demo",
+    "doctor",
     "extract",
     "generate",
     "info",

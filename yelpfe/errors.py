@@ -7,3 +7,7 @@ class YelpfeError(Exception):
 
 class UsageError(YelpfeError, ValueError):
     """An option or argument is wrong in itself, whatever the data. The command line exits with 2."""
+
+
+class SetbackError(YelpfeError):
+    """The machines failed, not the input. What was finished is kept, and the same command resumes."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import json
 import os
 import shutil
@@ -13,9 +14,11 @@ from typing import IO, Any, Self, TypeAlias
 
 import fsspec
 
-from yelpfe.errors import YelpfeError
+from yelpfe.errors import SetbackError, YelpfeError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+REMOTE_BUFFER_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,9 @@ class Location:
         return [self / name for name in sorted(path.rstrip("/").rpartition("/")[2] for path in paths)]
 
     def open(self) -> IO[bytes]:
-        file: IO[bytes] = Path(self.url).open("rb") if self.is_local else self.fs.open(self.url, "rb")  # noqa: SIM115
-        return file
+        if self.is_local:
+            return Path(self.url).open("rb")
+        return io.BufferedReader(self.fs.open(self.url, "rb", cache_type="none"), REMOTE_BUFFER_BYTES)
 
     def read_bytes(self) -> bytes:
         return bytes(self.fs.cat_file(self.url))
@@ -102,7 +106,9 @@ class Location:
                 yield file
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise YelpfeError(f"The disk is full, so {self} can't be written. Free space and run again.") from error
+                raise SetbackError(
+                    f"The disk is full, so {self} can't be written. Free space and run again."
+                ) from error
             raise
 
     @contextlib.contextmanager

@@ -8,7 +8,7 @@ from typing import Any, Unpack, cast
 
 from yelpfe.engine import ComputeOptions, open_engine
 from yelpfe.errors import YelpfeError
-from yelpfe.extraction.job import INPUT_OPTIONS, extract
+from yelpfe.extraction.job import STORE_OPTIONS, extract
 from yelpfe.location import Location, PathLike
 from yelpfe.models.examples import NoLabelsError
 from yelpfe.models.model import Model
@@ -31,7 +31,7 @@ class Run:
 def run(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any) -> Run:
     """`extract`, then `train`, on one cluster. Takes the options of both."""
     extracting, training = (_options_of(step, options) for step in (extract, train))
-    extracting |= {name: options[name] for name in INPUT_OPTIONS & options.keys()}
+    extracting |= {name: options[name] for name in STORE_OPTIONS & options.keys()}
     Training(**training)
     compute = {name: value for name, value in options.items() if name not in extracting | training}
     with open_engine(cast(ComputeOptions, compute)):
@@ -56,7 +56,7 @@ def demo(
 ) -> Run:
     """`run` on invented reviews. It replaces the store of an earlier demo, and no other."""
     root = Location.of(output)
-    if (root / MANIFEST).exists() and not all(INVENTED in file["url"] for file in read_manifest(root).inputs):
+    if (root / MANIFEST).exists() and not all(INVENTED in read.file for read in read_manifest(root).read):
         raise YelpfeError(f"{root} holds a store that is not a demo. Give -o another folder.")
     with tempfile.TemporaryDirectory(prefix=INVENTED) as data:
         generate(data, reviews=reviews, seed=seed)

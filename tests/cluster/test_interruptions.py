@@ -54,7 +54,6 @@ def test_a_workers_death_is_retried(dying_cluster, dataset, job, local_run, tmp_
     assert checksums(tmp_path / "store") == checksums(local_run)
 
 
-@pytest.mark.xfail(strict=True, reason="`Block` has no `__str__`, so the message names only the step.")
 def test_a_block_that_keeps_killing_workers_is_reported(dying_cluster, write_reviews, tmp_path):
     reviews = write_reviews(tmp_path / "heavy.json", ["Fine soup."] * 10)
     with pytest.raises(YelpfeError, match=r"2 workers in a row died on .*heavy\.json.*memory.*--memory-limit"):
@@ -63,7 +62,6 @@ def test_a_block_that_keeps_killing_workers_is_reported(dying_cluster, write_rev
         yelpfe.open(tmp_path / "store")
 
 
-@pytest.mark.xfail(reason="Dask logs the end of its attempt to reconnect.")
 def test_a_lost_scheduler_is_one_clear_error(dataset, tmp_path):
     command = [*YELPFE, "features", dataset, "-o", "store", "--block-size", "5kB"]
     with (
@@ -77,7 +75,6 @@ def test_a_lost_scheduler_is_one_clear_error(dataset, tmp_path):
     assert "Traceback" not in job.log, job.log
 
 
-@pytest.mark.xfail(reason="Workers get the signal too, and each prints a traceback.")
 @pytest.mark.parametrize("moment", ["starting", "working"])
 def test_ctrl_c_stops_a_local_run_cleanly(ctrl_c_enabled, dataset, tmp_path, moment):
     store = tmp_path / "store"

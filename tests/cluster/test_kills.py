@@ -6,7 +6,6 @@ KILL_SEEDS says how many seeds to run. Any nine in a row from a multiple of nine
 import contextlib
 import functools
 import hashlib
-import inspect
 import json
 import os
 import random
@@ -188,8 +187,6 @@ def stage(dataset, cli, tmp_path_factory):
 
 @pytest.mark.parametrize("kill", [Kill.of(seed) for seed in range(int(os.environ.get("KILL_SEEDS", 3)))], ids=str)
 def test_a_rerun_after_a_kill_equals_the_clean_run(stage, kill, tmp_path):
-    if kill.job == "append" and "append" not in inspect.signature(yelpfe.extract).parameters:
-        pytest.skip("`extract` has no `append`.")
     clean, store = stage.clean_run(kill.job), stage.new_store(kill.job, tmp_path)
     step = 1 + int(kill.share * clean.steps[kill.kind])
     check = functools.partial(check_whole_or_closed, store, clean.whole_states) if kill.is_watched else lambda: None

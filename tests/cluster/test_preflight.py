@@ -138,7 +138,6 @@ def test_a_scheduler_that_refuses_connections(dead_port):
     assert refusal(address).startswith(f"The scheduler at {address} does not answer")
 
 
-@pytest.mark.xfail(strict=True, reason="Dask's timeout does not cover its handshake, and `connect` adds none.")
 def test_a_scheduler_that_accepts_and_stays_silent(dead_port):
     ours, address = dead_port
     ours.listen()

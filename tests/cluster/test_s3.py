@@ -43,7 +43,6 @@ def short_lease(monkeypatch):
     monkeypatch.setattr(lease, "SECONDS_TO_EXPIRE", 3.0)
 
 
-@pytest.mark.xfail(strict=True, reason="`readline` of a remote file takes no limit.")
 def test_a_run_from_s3_to_s3_equals_a_local_one(s3, cluster, uploaded, url, job, local_run):
     yelpfe.run(uploaded, url, scheduler=cluster.address, **job)
     assert results(url) == results(local_run)
@@ -52,7 +51,6 @@ def test_a_run_from_s3_to_s3_equals_a_local_one(s3, cluster, uploaded, url, job,
     assert yelpfe.load_model(url).scores == yelpfe.load_model(local_run).scores
 
 
-@pytest.mark.xfail(strict=True, reason="`readline` of a remote file takes no limit.")
 def test_overwriting_with_fewer_parts_leaves_no_old_ones(s3, cluster, uploaded, url, job):
     yelpfe.extract(uploaded, url, scheduler=cluster.address, **job)
     with pytest.raises(YelpfeError, match="--overwrite"):

@@ -2,7 +2,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yelpfe.extraction.repeats import already_in, count_repeats, hash_ids, save_hashes
+from yelpfe.extraction.repeats import count_repeats, hash_ids, is_among, save_hashes, stored_hashes
 from yelpfe.location import Location
 
 
@@ -18,5 +18,5 @@ def test_repeats_are_counted_exactly_over_several_ranges(tmp_path, monkeypatch, 
 
 def test_stored_ids_are_recognised(store):
     stored = next(store.tables(["review_id"]))["review_id"][5].as_py()
-    parts = [store.location / part.path for part in store.manifest.parts]
-    assert already_in(pa.array(["new", stored, stored]), parts).tolist() == [False, True, True]
+    hashes = stored_hashes(store.location, store.manifest.parts)
+    assert is_among(pa.array(["new", stored, stored]), hashes).tolist() == [False, True, True]

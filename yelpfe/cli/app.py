@@ -68,6 +68,10 @@ def _report(work: Callable[[], Outcome], as_json: bool) -> None:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1, as_json)
     except KeyboardInterrupt:
         _fail("Stopped. Nothing stored was harmed: run the same command again to resume.", 130, as_json)
+    except Exception as error:
+        if not type(error).__module__.startswith("botocore"):
+            raise
+        _fail(f"S3: {error}. Check the endpoint and the keys (see docs/cluster.md).", 1, as_json)
     if as_json:
         print(json.dumps(outcome.document, indent=2, default=str))
     else:

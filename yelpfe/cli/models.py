@@ -47,14 +47,17 @@ def predict(
     text: Annotated[str | None, typer.Option(help="Score this one text, and show the terms that moved it.")] = None,
     output: Annotated[str | None, typer.Option("--output", "-o", help="A .parquet or .csv file for the rows.")] = None,
     name: ModelName = "default",
+    new: Annotated[bool, typer.Option("--new", help="Only the rows of the store's last append.")] = False,
 ) -> Outcome:
     """Apply a saved model to review files, to one text, or to the store's own rows."""
     if text is not None:
-        if inputs or output or is_filtered(filters):
-            raise UsageError("--text goes alone: it takes no INPUT, -o or filters.")
+        if inputs or output or new or is_filtered(filters):
+            raise UsageError("--text goes alone: it takes no INPUT, -o, --new or filters.")
         return _explained(yelpfe.predict(store, text=text, name=name))
     source = yelpfe.open(store).select(**filters) if is_filtered(filters) else store
-    result = yelpfe.predict(source, inputs or None, output=output, name=name, keep_rows=False, **reading, **compute)
+    result = yelpfe.predict(
+        source, inputs or None, output=output, name=name, new=new, keep_rows=False, **reading, **compute
+    )
     document = {"reviews": result.reviews, "rejected": result.rejected, "output": result.output}
     return Outcome(document | asdict(result.scores), lambda: _show_predictions(result, bool(inputs)))
 

@@ -56,11 +56,12 @@ def reading(
 
 def features(
     keep: Annotated[list[str] | None, _reading("Carry this column along. Repeatable.", metavar="COLUMN")] = None,
-    ngrams: Annotated[str, _feature("Term lengths, such as 1 or 1-3.")] = "1-2",
-    hash_bits: Annotated[int, _feature("Terms are hashed to 2^N columns.")] = 20,
-    token_pattern: Annotated[str, _feature("A regular expression, as in scikit-learn.")] = DEFAULT_PATTERN,
-    keep_case: Annotated[bool, _feature("Don't fold terms to lower case.", "--keep-case")] = False,
+    ngrams: Annotated[str | None, _feature("Term lengths, such as 1 or 1-3.", show_default="1-2")] = None,
+    hash_bits: Annotated[int | None, _feature("Terms are hashed to 2^N columns.", show_default="20")] = None,
+    token_pattern: Annotated[str | None, _feature("A regular expression.", show_default=DEFAULT_PATTERN)] = None,
+    keep_case: Annotated[bool | None, _feature("Don't fold terms to lower case.", "--keep-case")] = None,
     block_size: Annotated[str, _feature("Input for each task and part.", metavar="SIZE")] = "32MB",
+    append: Annotated[bool, _feature("Add to a store, with its settings, skipping known ids.", "--append")] = False,
     overwrite: Annotated[bool, _feature("Replace a store made from other input or settings.", "--overwrite")] = False,
 ) -> None: ...
 
@@ -77,7 +78,10 @@ def training(
 
 
 def feature_arguments(options: Options) -> Options:
-    """The options of `features`, as `yelpfe.extract` takes them."""
+    """The options of `features`, as `yelpfe.extract` takes them. Those not given are left out."""
+    options = {name: value for name, value in options.items() if value is not None}
+    if "ngrams" not in options:
+        return options
     if not (match := re.fullmatch(r"(\d+)(?:[-,](\d+))?", options["ngrams"])):
         raise UsageError(f"--ngrams takes a length or a range, such as 1 or 1-2, not {options['ngrams']!r}.")
     return options | {"ngrams": (int(match[1]), int(match[2] or match[1]))}

@@ -18,6 +18,8 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
         f" ({_counted(info.rejected_by_reason, ': ')}; kept in {short(info.store)}/rejected)" if info.rejected else ""
     )
     fates = f"{info.reviews + info.businesses:,} stored + {info.rejected:,} rejected + {info.filtered:,} filtered out"
+    fates += f" + {info.skipped:,} stored already" * bool(info.skipped)
+    append = info.last_append
     settings = info.settings | {"ngrams": "-".join(map(str, info.settings["ngrams"]))}
     show_facts(
         f"Store {short(info.store)}",
@@ -25,6 +27,7 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
             "Reviews": f"{info.reviews:,}",
             "Businesses": f"{info.businesses:,}",
             "Rejected": f"{info.rejected:,}{kept_in}",
+            "Last append": append and f"{append.added:,} reviews added, {append.skipped:,} skipped as stored already",
             "Rows read": f"{info.read:,} = {fates}",
             "Repeated ids, kept": _counted(info.repeated_ids),
             "Unreadable, now null": _counted(info.unreadable),

@@ -1,8 +1,8 @@
 """Runs blocks of work on Dask and sums what they return. Only this package imports `distributed`."""
 
-from yelpfe.engine.needs import Needs
+from yelpfe.engine.needs import Needs, WorkerFacts
 from yelpfe.engine.progress import Progress
 from yelpfe.engine.runner import Handle, Runner
 from yelpfe.engine.session import ComputeOptions, Engine, open_engine
 
-__all__ = ["ComputeOptions", "Engine", "Handle", "Needs", "Progress", "Runner", "open_engine"]
+__all__ = ["ComputeOptions", "Engine", "Handle", "Needs", "Progress", "Runner", "WorkerFacts", "open_engine"]

@@ -14,7 +14,7 @@ from distributed.client import ClosedClientError, FutureCancelledError
 from distributed.comm.core import CommClosedError
 
 from yelpfe.engine.runner import Handle, Result, Runner
-from yelpfe.errors import YelpfeError
+from yelpfe.errors import SetbackError
 
 TASKS_PER_THREAD = 3  # one running, one ready on the worker, one on its way
 SECONDS_BETWEEN_HEAD_COUNTS = 2.0
@@ -73,8 +73,8 @@ class DaskRunner(Runner):
             if error is not None or future.cancelled():
                 future.result()
 
-    def _explain(self, death: KilledWorker) -> YelpfeError:
-        return YelpfeError(
+    def _explain(self, death: KilledWorker) -> SetbackError:
+        return SetbackError(
             f"{death.allowed_failures + 1} workers in a row died on {self._subjects.get(str(death.task), death.task)}, "
             f"the last at {death.last_worker.address}. The likely cause is too little memory. Raise --memory-limit, "
             "give each worker fewer threads, or lower --hash-bits or --block-size. Finished blocks are kept."
@@ -86,7 +86,7 @@ def scheduler_loss_explained(address: str) -> Iterator[None]:
     try:
         yield
     except (CancelledError, FutureCancelledError, ClosedClientError, CommClosedError) as error:
-        raise YelpfeError(
+        raise SetbackError(
             f"Lost the scheduler at {address}. Start it again, then run the same command: finished blocks are kept."
         ) from error
 

@@ -3,10 +3,13 @@
 import contextlib
 import logging
 import os
+import signal
 import sys
 import tempfile
+import threading
 import types
 from collections.abc import Iterator
+from multiprocessing import resource_tracker
 
 import dask
 from dask.system import CPU_COUNT
@@ -39,29 +42,59 @@ SETTINGS = {
 }
 
 
-@contextlib.contextmanager
-def local_client(workers: int | None, memory_limit: int | None) -> Iterator[Client]:
+def size_cluster(workers: int | None, memory_limit: int | None) -> tuple[int, int]:
+    """The workers and each one's memory limit, with what is not given fitted to the machine."""
     free = free_memory()
     workers = workers or max(1, min(CPU_COUNT, free // (memory_limit or MEMORY_PER_WORKER)))
+    return workers, memory_limit or max(free // workers, MEMORY_PER_WORKER)
+
+
+@contextlib.contextmanager
+def local_client(workers: int | None, memory_limit: int | None) -> Iterator[Client]:
+    workers, memory_limit = size_cluster(workers, memory_limit)
     with (
         dask.config.set(SETTINGS),
         _environment_restored(),
         _main_script_hidden(),
         tempfile.TemporaryDirectory(prefix="yelpfe-", ignore_cleanup_errors=True) as scratch,
-        LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            memory_limit=memory_limit or max(free // workers, MEMORY_PER_WORKER),
-            host=LOOPBACK,
-            dashboard_address=f"{LOOPBACK}:0",
-            worker_dashboard_address=f"{LOOPBACK}:0",
-            scheduler_kwargs={"dashboard": False},
-            local_directory=scratch,
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        contextlib.ExitStack() as running,
     ):
+        with _deaf_to_ctrl_c():
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                memory_limit=memory_limit,
+                host=LOOPBACK,
+                dashboard_address=f"{LOOPBACK}:0",
+                worker_dashboard_address=f"{LOOPBACK}:0",
+                scheduler_kwargs={"dashboard": False},
+                local_directory=scratch,
+                silence_logs=logging.CRITICAL,
+            )
+            client = running.enter_context(Client(running.enter_context(cluster), set_as_default=False))
         yield client
+
+
+@contextlib.contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Ctrl-C goes to every process of the terminal. Those started here never hear it, and the client stops them.
+
+    Threads and processes inherit the blocked signal. The client's own is put off until the cluster can be closed.
+    """
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    resource_tracker.ensure_running()  # now, because starting it unblocks the signal
+    heard = []
+    handler = signal.signal(signal.SIGINT, lambda *_: heard.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+    if heard:
+        signal.raise_signal(signal.SIGINT)
 
 
 @contextlib.contextmanager

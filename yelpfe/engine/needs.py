@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from yelpfe.errors import YelpfeError
+from yelpfe.errors import SetbackError
 from yelpfe.location import Location
 from yelpfe.units import format_size
 
@@ -19,6 +19,13 @@ class Needs:
     writes: Location | None = None  # a folder that workers must share with us
     disk: int = 0  # bytes to be written there
     modules: tuple[str, ...] = ()  # optional ones that workers must have
+
+
+@dataclass(frozen=True)
+class WorkerFacts:
+    name: str
+    threads: int
+    memory: int  # its limit; 0 for none
 
 
 def memory_problem(limit: int | None, threads: int) -> str | None:
@@ -37,7 +44,7 @@ def check_disk(needs: Needs) -> None:
     folder = Path(needs.writes.url)
     free = shutil.disk_usage(next(place for place in (folder, *folder.parents) if place.exists())).free
     if free < needs.disk:
-        raise YelpfeError(
+        raise SetbackError(
             f"The disk is too small: the job writes about {format_size(needs.disk)} to {folder}, where "
             f"{format_size(free)} is free. Free space, or give -o a folder on another disk."
         )

@@ -11,7 +11,7 @@ from typing import Any
 from distributed import Client
 
 from yelpfe.engine.needs import Needs, memory_problem
-from yelpfe.errors import YelpfeError
+from yelpfe.errors import SetbackError
 from yelpfe.location import Location
 
 LIBRARIES = ("dask", "distributed", "numba", "numpy", "pyarrow", "scipy", "sklearn")
@@ -26,7 +26,7 @@ def check_cluster(client: Client, needs: Needs) -> None:
         client.wait_for_workers(1, timeout=SECONDS_FOR_A_FIRST_WORKER)
     except TimeoutError:
         address = client.scheduler_info()["address"]
-        raise YelpfeError(
+        raise SetbackError(
             f"The scheduler at {address} has no workers. Start some with: dask worker {address}"
         ) from None
     theirs = _ask(client, lambda: client.run_on_scheduler(_install_reporter(), ()))
@@ -54,7 +54,7 @@ def _ask(client: Client, question: Callable[[], Any]) -> dict[str, Any]:
     try:
         answer: dict[str, Any] = client.sync(question, callback_timeout=SECONDS_TO_ANSWER)
     except TimeoutError:
-        raise YelpfeError(
+        raise SetbackError(
             f"The cluster did not answer the preflight within {SECONDS_TO_ANSWER} s. "
             "Check that the scheduler can reach all its workers, and run the same command again."
         ) from None
@@ -64,7 +64,7 @@ def _ask(client: Client, question: Callable[[], Any]) -> dict[str, Any]:
 def _raise_any(problems: list[str]) -> None:
     if problems:
         more = [f"And {len(problems) - PROBLEMS_SHOWN} more."] * (len(problems) > PROBLEMS_SHOWN)
-        raise YelpfeError("\n".join([*problems[:PROBLEMS_SHOWN], *more]))
+        raise SetbackError("\n".join([*problems[:PROBLEMS_SHOWN], *more]))
 
 
 def _install_reporter() -> Callable[[tuple[str, ...]], dict[str, Any]]:

@@ -133,16 +133,7 @@ class InlineRunner(Runner):
         return handle
 
     def start(self, task: Callable[..., Result], *arguments: Any) -> Handle[Result]:
-        handle: Future[Result] = Future()
-
-        def produce() -> None:
-            try:
-                handle.set_result(task(*map(_resolved, arguments)))
-            except BaseException as error:
-                handle.set_exception(error)
-
-        threading.Thread(target=produce, daemon=True).start()
-        return handle
+        return in_background(lambda: task(*map(_resolved, arguments)))
 
     def window(self) -> int:
         return 1
@@ -153,3 +144,17 @@ class InlineRunner(Runner):
 
 def _resolved(argument: Any) -> Any:
     return argument.result() if isinstance(argument, Future) else argument
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """In a daemon thread. An executor's thread would keep the process from exiting."""
+    handle: Future[Result] = Future()
+
+    def settle() -> None:
+        try:
+            handle.set_result(work())
+        except BaseException as error:
+            handle.set_exception(error)
+
+    threading.Thread(target=settle, daemon=True).start()
+    return handle

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypedDict
 
-from yelpfe.engine.needs import Needs, check_disk, memory_problem
+from yelpfe.engine.needs import Needs, WorkerFacts, check_disk, memory_problem
 from yelpfe.engine.progress import Progress
 from yelpfe.engine.runner import InlineRunner, Runner
 from yelpfe.errors import UsageError, YelpfeError
@@ -65,6 +65,18 @@ class Engine:
 
             self._cluster = DaskRunner(self._resources.enter_context(local_client(self._workers, self._memory_limit)))
         return self._cluster or InlineRunner()
+
+    def examine(self, needs: Needs) -> tuple[str | None, list[WorkerFacts]]:
+        """The preflight alone. Gives the scheduler's address, if it is not local, and the workers a job would have."""
+        self.runner(0, 0, needs)
+        if self._scheduler and self._cluster:
+            cluster = self._cluster.client.scheduler_info(n_workers=-1)
+            workers = sorted(cluster["workers"].items())
+            return cluster["address"], [WorkerFacts(at, one["nthreads"], one["memory_limit"]) for at, one in workers]
+        from yelpfe.engine.local import size_cluster
+
+        n_workers, memory = size_cluster(self._workers, self._memory_limit)
+        return None, [WorkerFacts(f"local {number + 1}", 1, memory) for number in range(n_workers)]
 
     def progress(self, title: str, total: int, unit: str = "reviews") -> Progress:
         return Progress(title, total, unit, shown=self._shows_progress)

@@ -9,44 +9,51 @@ from yelpfe.engine import Engine, Handle, Progress
 from yelpfe.errors import YelpfeError
 from yelpfe.extraction import finishing
 from yelpfe.extraction.drafts import Drafts, Receipt, is_finished
-from yelpfe.extraction.repeats import count_repeats
+from yelpfe.extraction.repeats import count_repeats, stored_hashes
 from yelpfe.extraction.tasks import extract_block
+from yelpfe.extraction.workspace import workspace
 from yelpfe.location import Location
-from yelpfe.sources.account import total
 from yelpfe.sources.blocks import Block
 from yelpfe.sources.discovery import Inputs
 from yelpfe.sources.intake import Intake
 from yelpfe.sources.source import Source
 from yelpfe.store import manifest as layout
-from yelpfe.store.commit import commit, job_folder, unfinished_jobs
+from yelpfe.store.commit import Changes
 from yelpfe.store.filters import Filter
 from yelpfe.store.frequencies import Frequencies, add_frequencies
-from yelpfe.store.manifest import FileRead, Manifest, Part
+from yelpfe.store.manifest import FileRead, Manifest, Part, Run
+from yelpfe.tallies import total
+
+# A store takes about as much as its JSON, and half that with very short reviews. Only a sure lack stops a job.
+LEAST_STORE_PER_INPUT_BYTE = 0.45
 
 
-def build(
-    engine: Engine, root: Location, plan: Manifest, inputs: Inputs, wanted: Filter, previous: Manifest | None
-) -> None:
-    folder = job_folder(root, plan.fingerprint)
-    for other in unfinished_jobs(root):
-        if other != folder:
-            other.remove_folder()
-    folder.make_folder()
-    with Intake(inputs, plan.block_size, folder) as intake:
-        job = _Job(engine, folder, plan, intake, wanted)
+def build(engine: Engine, root: Location, plan: Manifest, inputs: Inputs, wanted: Filter) -> Changes:
+    """Carry out the last run of `plan`, on top of the parts it has."""
+    with workspace(root, plan.fingerprint) as folder, Intake(inputs, plan.runs[-1].recipe.block_size, folder) as intake:
+        job = _Job(engine, root, folder, plan, intake, wanted)
         with engine.progress("Extracting features", intake.n_bytes, "bytes") as progress:
             frequencies = job.run_blocks(progress)
-    manifest, drafts = job.finish(frequencies)
-    commit(root, manifest, drafts, previous)
+        return job.finish(frequencies)
+
+
+def disk_needed(inputs: Inputs, folder: Location) -> int:
+    written = sum(file.size() for file in folder.children() if file.name.endswith(".parquet")) if folder.is_local else 0
+    return int(LEAST_STORE_PER_INPUT_BYTE * inputs.unpacked_size) - written
 
 
 class _Job:
-    def __init__(self, engine: Engine, folder: Location, plan: Manifest, intake: Intake, wanted: Filter) -> None:
-        self._folder, self._plan, self._intake, self._wanted = folder, plan, intake, wanted
-        self._runner = intake.runner(engine, writes=folder)
+    def __init__(
+        self, engine: Engine, root: Location, folder: Location, plan: Manifest, intake: Intake, wanted: Filter
+    ) -> None:
+        self._root, self._folder, self._plan, self._intake, self._wanted = root, folder, plan, intake, wanted
+        self._number = len(plan.runs) - 1
+        is_all_new = not wanted.columns and not self._number
+        self._runner = intake.runner(engine, folder, disk_needed(intake.inputs, folder) if is_all_new else 0)
+        self._stored_ids = self._runner.submit(stored_hashes, root, plan.parts) if plan.parts else None
         self._done: dict[str, tuple[Block, Receipt]] = {}
         self._businesses = folder / layout.BUSINESSES
-        self._businesses_kept: Handle[list[int]] | None = None
+        self._joined: Handle[list[finishing.Joined]] | None = None
 
     def run_blocks(self, progress: Progress) -> Handle[Frequencies]:
         """Reviews wait for the businesses only if a filter needs them."""
@@ -54,42 +61,46 @@ class _Job:
             self._fold(("business",), None, progress)
             self._runner.fetch(self._join_businesses())
             frequencies = self._fold(
-                ("review",), self._runner.submit(finishing.business_ids, self._businesses), progress
+                ("review",), self._runner.submit(finishing.business_ids, self._businesses, self._wanted), progress
             )
         else:
             frequencies = self._fold(("business", "review"), None, progress)
         self._intake.close_books()
         self._intake.inputs.check_options(self._intake.sources)
         reviews = [receipt for _, receipt in self._finished("review")]
-        if any(receipt.account.filtered for receipt in reviews) and not any(receipt.size for receipt in reviews):
+        if any(done.account.filtered for done in reviews) and not any(done.size or self._number for done in reviews):
             raise YelpfeError("No review matches the filters. Widen them, or drop one.")
         return frequencies
 
-    def finish(self, frequencies: Handle[Frequencies]) -> tuple[Manifest, dict[str, Location]]:
-        """Write the store's other files, on workers. Returns the manifest and the draft of each of its files."""
+    def finish(self, frequencies: Handle[Frequencies]) -> Changes:
+        """Write the store's other files, on workers."""
         runner, parts = self._runner, self._parts()
         n_reviews = sum(part.n_rows for part in parts)
+        if self._number:
+            frequencies = runner.submit(finishing.add_to_stored, frequencies, self._root)
         drafts = {path: self._folder / path for path in (layout.BUSINESSES, layout.WORDS, layout.TERMS)}
         businesses = self._join_businesses()
         repeats = runner.submit(count_repeats, [self._drafts(part.block).id_hashes for part in parts], n_reviews)
         tasks: list[Handle[Any]] = [
             runner.submit(finishing.write_words, frequencies, drafts[layout.WORDS]),
-            runner.submit(finishing.write_terms, frequencies, n_reviews, drafts[layout.TERMS]),
+            runner.submit(finishing.write_terms, frequencies, self._plan.reviews + n_reviews, drafts[layout.TERMS]),
         ]
         if rejects := self._reject_files():
-            target = drafts[f"{layout.REJECTED}/records.jsonl"] = self._folder / "rejected.jsonl"
+            name = f"append-{self._number}" if self._number else "records"
+            target = drafts[f"{layout.REJECTED}/{name}.jsonl"] = self._folder / "rejected.jsonl"
             tasks.append(runner.submit(finishing.join_rejects, rejects, target))
-        kept = runner.fetch(businesses)
-        repeated_businesses = runner.call(finishing.count_repeated_businesses, self._businesses)
+        joined = runner.fetch(businesses)
+        repeated_businesses = runner.call(finishing.count_repeated_businesses, self._businesses, self._plan.businesses)
         for task in tasks:
             runner.fetch(task)
+        repeated_ids = total([{"review_id": runner.fetch(repeats), "business_id": repeated_businesses}])
         manifest = replace(
-            self._with_accounts(kept),
-            parts=parts,
-            files={path: draft.size() for path, draft in drafts.items()},
-            repeated_ids=total([{"review_id": runner.fetch(repeats), "business_id": repeated_businesses}]),
+            self._plan,
+            runs=[*self._plan.runs[:-1], replace(self._run(joined), repeated_ids=repeated_ids)],
+            parts=self._plan.parts + parts,
+            files=self._plan.files | {path: draft.size() for path, draft in drafts.items()},
         )
-        return manifest, drafts | {part.path: self._drafts(part.block).part for part in parts}
+        return Changes(manifest, drafts | {part.path: self._drafts(part.block).part for part in parts})
 
     def _fold(
         self, kinds: tuple[str, ...], business_ids: Handle[Any] | None, progress: Progress
@@ -104,53 +115,60 @@ class _Job:
         blocks = self._intake.blocks(self._runner, kinds, functools.partial(is_finished, self._folder))
         if (first := next(blocks, None)) is None:
             return self._runner.submit(Frequencies.empty, settings.n_columns)
-        shared = settings, self._folder, self._wanted, business_ids
+        shared = settings, self._folder, self._wanted, business_ids, self._stored_ids
         blocks = itertools.chain([first], blocks)
         return self._runner.fold(extract_block, blocks, *shared, add=add_frequencies, on_done=enter)
 
-    def _join_businesses(self) -> Handle[list[int]]:
-        if self._businesses_kept is None:
+    def _join_businesses(self) -> Handle[list[finishing.Joined]]:
+        if self._joined is None:
+            earlier = self._root / layout.BUSINESSES if self._number else None
             parts = [self._drafts(block.name).part for block in self._with_rows("business")]
-            self._businesses_kept = self._runner.submit(
-                finishing.join_businesses, parts, self._wanted, self._businesses
+            self._joined = self._runner.submit(
+                finishing.join_businesses, earlier, parts, self._wanted, self._businesses
             )
-        return self._businesses_kept
+        return self._joined
 
     def _parts(self) -> list[Part]:
         reviews = [(block, receipt) for block, receipt in self._finished("review") if receipt.size]
-        digits = max(5, len(str(len(reviews))))
+        if len(self._plan.parts) + len(reviews) > layout.MAX_PARTS:
+            raise YelpfeError(f"A store holds {layout.MAX_PARTS:,} parts at most. Raise --block-size.")
         return [
-            Part(f"{layout.REVIEWS}/part-{n:0{digits}}.parquet", block.name, done.size, done.row_groups, done.n_terms)
-            for n, (block, done) in enumerate(reviews)
+            Part(layout.part_path(number), self._number, block.name, done.size, done.row_groups, done.n_terms)
+            for number, (block, done) in enumerate(reviews, len(self._plan.parts))
         ]
 
-    def _with_accounts(self, businesses_kept: list[int]) -> Manifest:
-        stored = {name: receipt.n_rows for name, (_, receipt) in self._done.items()}
-        stored |= {block.name: n for block, n in zip(self._with_rows("business"), businesses_kept, strict=True)}
+    def _run(self, businesses: list[finishing.Joined]) -> Run:
+        fates = {name: finishing.Joined(done.n_rows, done.account.skipped) for name, (_, done) in self._done.items()}
+        fates |= {block.name: fate for block, fate in zip(self._with_rows("business"), businesses, strict=True)}
         unreadable = [
             {f"{prefix}{name}": count for name, count in receipt.account.unreadable.items()}
             for kind, prefix in (("review", ""), ("business", "business."))
             for _, receipt in self._finished(kind)
         ]
-        return replace(
-            self._plan,
-            read=[self._file_read(source, stored) for source in self._intake.sources],
+        return Run(
+            self._plan.runs[-1].recipe,
+            read=[self._file_read(source, fates) for source in self._intake.sources],
             reasons=total(receipt.account.reasons for _, receipt in self._done.values()),
             unreadable=total(unreadable),
             passed_over=list(self._intake.passed_over),
             cut_short=self._intake.cut_short,
         )
 
-    def _file_read(self, source: Source, stored: dict[str, int]) -> FileRead:
+    def _file_read(self, source: Source, fates: dict[str, finishing.Joined]) -> FileRead:
         receipts = {name: receipt for name, (block, receipt) in self._done.items() if block.source.name == source.name}
         present = {name for receipt in receipts.values() for name in receipt.account.present}
+        read = sum(receipt.account.read for receipt in receipts.values())
+        rejected = sum(receipt.account.rejected for receipt in receipts.values())
+        arrived = sum(done.account.filtered + done.account.skipped + done.n_rows for done in receipts.values())
+        stored, skipped = sum(fates[name].stored for name in receipts), sum(fates[name].skipped for name in receipts)
         return FileRead(
             source.name,
             source.layout.kind,
-            read=sum(receipt.account.read for receipt in receipts.values()),
-            stored=sum(stored[name] for name in receipts),
-            rejected=sum(receipt.account.rejected for receipt in receipts.values()),
-            filtered=sum(done.account.filtered + done.n_rows - stored[name] for name, done in receipts.items()),
+            read=read,
+            stored=stored,
+            rejected=rejected,
+            filtered=arrived - stored - skipped,
+            skipped=skipped,
             missing_fields=[name for name in source.layout.paths if name not in present],
             unused_fields=source.layout.unused,
         )

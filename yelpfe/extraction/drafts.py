@@ -51,4 +51,10 @@ class Drafts:
 
 
 def is_finished(job: Location, block: str) -> bool:
-    return Drafts(job, block).receipt.exists()
+    """A block whose drafts were lost or cut short since is done again."""
+    drafts = Drafts(job, block)
+    try:
+        size = drafts.read_receipt().size
+        return drafts.frequencies.size() > 0 and (not size or drafts.part.size() == size)
+    except (FileNotFoundError, ValueError):
+        return False

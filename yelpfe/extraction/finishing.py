@@ -1,15 +1,22 @@
 """The tasks that follow the last block. Each writes one more draft in the job's folder."""
 
+import itertools
+from typing import NamedTuple
+
+import numpy as np
 import pyarrow as pa
 
 from yelpfe.business import business_features
+from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
 from yelpfe.sources.rejects import from_json_lines, to_json_lines
 from yelpfe.sources.schema import BUSINESSES
-from yelpfe.store.filters import BUSINESS_COLUMNS, Filter
-from yelpfe.store.frequencies import Frequencies
+from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, is_in
+from yelpfe.store.frequencies import Frequencies, add_frequencies
+from yelpfe.store.manifest import TERMS, WORDS
 from yelpfe.store.parquet import open_reader, open_writer, read_table, whole, write_table
+from yelpfe.text.strings import offsets_of
 
 
 def write_terms(frequencies: Frequencies, n_reviews: int, target: Location) -> None:
@@ -20,31 +27,57 @@ def write_words(frequencies: Frequencies, target: Location) -> None:
     write_table(frequencies.word_table(), target)
 
 
-def join_businesses(parts: list[Location], wanted: Filter, target: Location) -> list[int]:
-    """Returns how many of each part the filter kept. The file has all its columns even if there are no businesses."""
+class Joined(NamedTuple):
+    """What became of the rows of one part of businesses."""
+
+    stored: int
+    skipped: int
+
+
+def join_businesses(earlier: Location | None, parts: list[Location], wanted: Filter, target: Location) -> list[Joined]:
+    """The `earlier` businesses, then those of each part that pass the filter and are new.
+
+    The file has all its columns even if there are no businesses.
+    """
     empty: pa.Table = business_features(BUSINESSES.empty_table())[0]
-    names = [read_table(part, BUSINESS_COLUMNS).cast(empty.select(BUSINESS_COLUMNS).schema) for part in parts]
-    kept = wanted.keeps_businesses(pa.concat_tables([empty.select(BUSINESS_COLUMNS), *names]))
-    if wanted.needs_businesses and not kept.any():
+    files = [earlier, *parts] if earlier else parts
+    no_names = empty.select(BUSINESS_COLUMNS)
+    names = [read_table(file, BUSINESS_COLUMNS).cast(no_names.schema) for file in files]
+    everyone, n_earlier = pa.concat_tables([no_names, *names]), len(names[0]) if earlier else 0
+    passes = wanted.keeps_businesses(everyone)
+    if wanted.needs_businesses and not passes.any():
         raise YelpfeError("No business matches all of the filters at once, though each matches some. Drop one.")
-    counts = []
-    with target.create() as file, open_writer(file, empty.schema) as writer:
-        for part, table in zip(parts, names, strict=True):
-            counts.append(int(kept[: len(table)].sum()))
-            with open_reader(part) as reader:
+    is_known = is_in(everyone["business_id"], whole(everyone["business_id"][:n_earlier]))
+    kept = (passes & ~is_known) | (np.arange(len(everyone)) < n_earlier)
+    _copy_rows(files, kept, empty.schema, target)
+    bounds = itertools.pairwise(offsets_of([len(table) for table in names])[bool(earlier) :])
+    return [Joined(int(kept[start:end].sum()), int((passes & is_known)[start:end].sum())) for start, end in bounds]
+
+
+def _copy_rows(files: list[Location], kept: Array, schema: pa.Schema, target: Location) -> None:
+    with target.create() as stream, open_writer(stream, schema) as writer:
+        for file in files:
+            with open_reader(file) as reader:
                 for batch in reader.iter_batches(batch_size=1 << 14, use_threads=False):
-                    writer.write_table(pa.table(batch).cast(empty.schema).filter(kept[: len(batch)]))
+                    writer.write_table(pa.table(batch).cast(schema).filter(kept[: len(batch)]))
                     kept = kept[len(batch) :]
-    return counts
 
 
-def business_ids(businesses: Location) -> pa.Array:
-    return whole(read_table(businesses, ["business_id"])["business_id"])
+def business_ids(businesses: Location, wanted: Filter) -> pa.Array:
+    return wanted.business_ids(read_table(businesses, BUSINESS_COLUMNS))
 
 
-def count_repeated_businesses(businesses: Location) -> int:
-    ids = business_ids(businesses)
+def count_repeated_businesses(businesses: Location, n_earlier: int) -> int:
+    ids = read_table(businesses, ["business_id"])[0][n_earlier:]
     return len(ids) - len(ids.unique())
+
+
+def add_to_stored(frequencies: Frequencies, root: Location) -> Frequencies:
+    """The sums of the store so far, and these."""
+    terms = read_table(root / TERMS, ["term_id", "doc_freq"])
+    doc_freq = np.zeros(len(frequencies.doc_freq), np.uint32)
+    doc_freq[terms["term_id"].to_numpy()] = terms["doc_freq"].to_numpy()
+    return add_frequencies(Frequencies(doc_freq, read_table(root / WORDS)), frequencies)
 
 
 def join_rejects(parts: list[tuple[Location, int]], target: Location) -> None:

@@ -1,64 +1,70 @@
-"""`extract`: decide whether the feature job has to run, and run it under the store's lock."""
+"""`extract`: decide whether to build, append or repair, and do it under the store's lock."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack, cast
 
-from yelpfe.engine import ComputeOptions, open_engine
+from yelpfe.engine import ComputeOptions, Engine, open_engine
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.extraction.building import build
+from yelpfe.extraction.repair import find_damage, rebuild_parts
 from yelpfe.extraction.tasks import feature_names
+from yelpfe.extraction.workspace import refuse_other_jobs
 from yelpfe.location import Location, PathLike
 from yelpfe.sources.discovery import Inputs, discover
 from yelpfe.sources.options import Reading, ReadOptions
 from yelpfe.store import manifest as layout
-from yelpfe.store.commit import check_writable, settle
+from yelpfe.store.commit import Changes, check_writable, commit, read_manifest, settle
 from yelpfe.store.filters import Filter, FilterOptions
 from yelpfe.store.lock import locked
-from yelpfe.store.manifest import Manifest
+from yelpfe.store.manifest import Manifest, Recipe
 from yelpfe.store.view import Store
-from yelpfe.text.settings import DEFAULT_PATTERN, TextSettings
+from yelpfe.text.settings import TextOptions, TextSettings
 from yelpfe.units import parse_size
 
-INPUT_OPTIONS = ReadOptions.__optional_keys__ | FilterOptions.__optional_keys__
+DEFAULT_BLOCK_SIZE = "32MB"
+STORE_OPTIONS = TextOptions.__optional_keys__ | ReadOptions.__optional_keys__ | FilterOptions.__optional_keys__
 
 
-class ExtractOptions(ReadOptions, FilterOptions, ComputeOptions, total=False):
-    """How the files are read, which of their rows are kept, and where the job runs."""
+class ExtractOptions(TextOptions, ReadOptions, FilterOptions, ComputeOptions, total=False):
+    """Which features are made, how the files are read, which of their rows are kept, and where the job runs."""
 
 
 def extract(
     inputs: PathLike | Iterable[PathLike],
     output: PathLike,
     *,
-    ngrams: tuple[int, int] = (1, 2),
-    hash_bits: int = 20,
-    token_pattern: str = DEFAULT_PATTERN,
-    keep_case: bool = False,
-    block_size: int | str = "32MB",
+    block_size: int | str = DEFAULT_BLOCK_SIZE,
+    append: bool = False,
     overwrite: bool = False,
     **options: Unpack[ExtractOptions],
 ) -> Store:
     """Turn review and business files into a feature store in the folder `output`.
 
-    The same call again resumes an interrupted job, and does nothing if the store is whole. Other input or settings
-    are refused unless `overwrite` is set.
+    The options are those of `yelpfe features`: `ngrams=(1, 2)`, `hash_bits=20`, `city="Tampa"`, `workers=4` and so on.
+    The same call again resumes an interrupted job, or checks a whole store and repairs it. Other input or settings
+    are refused, unless `overwrite` is set to replace the store or `append` to add to it.
     """
-    settings = TextSettings(ngrams, hash_bits, token_pattern, keep_case)
+    if append and overwrite:
+        raise UsageError("--append adds to a store and --overwrite replaces it. Choose one.")
     root, block_bytes = Location.of(output), parse_size(block_size, "--block-size")
-    reading = Reading.of(options)
+    given = _only(options, TextOptions.__optional_keys__)
+    settings, reading = TextSettings(**given), Reading.of(options)
     wanted = Filter.of(**_only(options, FilterOptions.__optional_keys__))
+    if append and (root / layout.MANIFEST).exists():
+        settings, reading = _as_stored(root, read_manifest(root), given, reading)
     if reading.keep and (taken := set(reading.keep) & set(feature_names(settings))):
         raise UsageError(f"--keep can't carry {taken.pop()} along: the store has a column of that name.")
-    with open_engine(cast(ComputeOptions, _only(options, options.keys() - INPUT_OPTIONS))) as engine:
+    with open_engine(cast(ComputeOptions, _only(options, options.keys() - STORE_OPTIONS))) as engine:
         found = discover(inputs, reading)
         found.check_options()
-        plan = _plan(settings, block_bytes, found, wanted)
         check_writable(root)
-        with locked(root):
+        request = _Request(engine, root, settings, _recipe(block_bytes, found, wanted), found, wanted)
+        with locked(root) as check_lock:
             previous = settle(root) if (root / layout.MANIFEST).exists() else None
-            if overwrite or not _is_done(root, plan, previous):
-                build(engine, root, plan, found, wanted, previous)
+            if changes := request.from_scratch() if overwrite else request.on_top_of(previous, append):
+                check_lock()
+                commit(root, changes, previous)
     return Store(root)
 
 
@@ -66,16 +72,61 @@ def _only(options: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: options[name] for name in names if name in options}
 
 
-def _plan(settings: TextSettings, block_size: int, inputs: Inputs, wanted: Filter) -> Manifest:
+def _as_stored(
+    root: Location, stored: Manifest, given: dict[str, Any], reading: Reading
+) -> tuple[TextSettings, Reading]:
+    """An append takes the store's settings and kept columns. Any that it names must agree."""
+    keep = stored.runs[0].recipe.reading.get("keep", [])
+    asked = replace(stored.settings, **given)
+    conflicts = [name for name in given if getattr(asked, name) != getattr(stored.settings, name)]
+    if conflicts or (reading.keep and set(reading.keep) != set(keep)):
+        option = "--" + next(iter(conflicts), "keep").replace("_", "-")
+        raise YelpfeError(f"{root} was made with other settings: its {option} differs. Leave that out to append.")
+    return stored.settings, replace(reading, keep=keep)
+
+
+def _recipe(block_size: int, inputs: Inputs, wanted: Filter) -> Recipe:
     files = [{"url": file.url, "size": file.size, "version": file.version} for file in inputs.files]
     reading = {name: value for name, value in asdict(inputs.reading).items() if value and name != "limit"}
-    return Manifest(settings, block_size, files, reading, wanted.to_json())
+    return Recipe(files, block_size, reading, wanted.to_json())
 
 
-def _is_done(root: Location, plan: Manifest, previous: Manifest | None) -> bool:
-    if previous is None:
-        return False
-    if previous.fingerprint != plan.fingerprint:
-        cause = "other input, or input that has changed since" if previous.inputs != plan.inputs else "other settings"
-        raise YelpfeError(f"{root} already holds a store, made from {cause}. Add --overwrite to replace it.")
-    return all((root / path).exists() and (root / path).size() == size for path, size in previous.sizes.items())
+@dataclass(frozen=True)
+class _Request:
+    engine: Engine
+    root: Location
+    settings: TextSettings
+    recipe: Recipe
+    inputs: Inputs
+    wanted: Filter
+
+    def from_scratch(self) -> Changes:
+        return self._build(Manifest(self.settings))
+
+    def on_top_of(self, stored: Manifest | None, append: bool) -> Changes | None:
+        """None if there is nothing to do."""
+        if stored is None:
+            refuse_other_jobs(self.root, Manifest(self.settings).followed_by(self.recipe).fingerprint)
+            return self.from_scratch()
+        recipes = [run.recipe for run in stored.runs] if self.settings == stored.settings else []
+        if self.recipe in (recipes[1:] if append else recipes[:1]):
+            return self._mend(stored, recipes.index(self.recipe, int(append)))
+        if append and recipes:
+            return self._build(stored)
+        is_same_input = self.recipe.inputs == stored.runs[0].recipe.inputs
+        raise YelpfeError(
+            f"{self.root} already holds a store, made from "
+            f"{'other settings' if is_same_input else 'other input, or input that has changed since'}. "
+            "Add --overwrite to replace it, or --append to add to it."
+        )
+
+    def _build(self, base: Manifest) -> Changes:
+        return build(self.engine, self.root, base.followed_by(self.recipe), self.inputs, self.wanted)
+
+    def _mend(self, stored: Manifest, run: int) -> Changes | None:
+        damaged = find_damage(self.engine, self.root, stored)
+        if not damaged:
+            return None
+        if len(stored.runs) == 1 and damaged & stored.files.keys():
+            return self.from_scratch()
+        return rebuild_parts(self.engine, self.root, stored, run, damaged, self.inputs, self.wanted)

@@ -4,15 +4,13 @@ Each block saves its ids as sorted 64-bit hashes. They are compared a range of v
 does not grow with the input. Two of 100 million different ids share a hash once in 3,700 jobs.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from yelpfe.compiled import Array
 from yelpfe.location import Location
-from yelpfe.store.parquet import open_reader
+from yelpfe.store.manifest import Part
+from yelpfe.store.parquet import read_table
 from yelpfe.text.murmur import hash_strings
 from yelpfe.text.strings import Strings
 
@@ -48,14 +46,20 @@ def count_repeats(files: list[Location], n_ids: int) -> int:
     return n_ids - n_distinct
 
 
-def already_in(ids: pa.Array, parts: Iterable[Location], column: str = "review_id") -> Array:
-    """For each id, whether one of these Parquet files has it. Compares the ids themselves."""
-    met = [pa.array([], ids.type)]
+def stored_hashes(root: Location, parts: list[Part]) -> Array:
+    """Of every review id in these parts, sorted: 8 bytes a review."""
+    hashes = np.empty(sum(part.n_rows for part in parts), HASH)
+    start = 0
     for part in parts:
-        with open_reader(part) as reader:
-            stored = reader.read([column], use_threads=False)[column]
-        met.append(pc.unique(stored.filter(pc.is_in(stored, ids))))
-    found: Array = pc.is_in(ids, pa.concat_arrays(met)).to_numpy(zero_copy_only=False)
+        hashes[start : start + part.n_rows] = hash_ids(read_table(root / part.path, ["review_id"], part.size)[0])
+        start += part.n_rows
+    hashes.sort()
+    return hashes
+
+
+def is_among(ids: pa.Array | pa.ChunkedArray, sorted_hashes: Array) -> Array:
+    hashes = hash_ids(ids)
+    found: Array = np.searchsorted(sorted_hashes, hashes, "right") > np.searchsorted(sorted_hashes, hashes)
     return found
 
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from yelpfe.business import business_features
 from yelpfe.compiled import Array
-from yelpfe.extraction.drafts import Drafts, Receipt
-from yelpfe.extraction.repeats import hash_ids, save_hashes
+from yelpfe.extraction.drafts import Drafts, Receipt, is_finished
+from yelpfe.extraction.repeats import hash_ids, is_among, save_hashes
 from yelpfe.featurize import Analysis, featurizer_for
 from yelpfe.location import Location
 from yelpfe.sources.account import Account
@@ -25,18 +25,24 @@ from yelpfe.text.strings import Strings
 
 
 def extract_block(
-    block: Block, settings: TextSettings, job: Location, wanted: Filter, business_ids: pa.Array | None
+    block: Block,
+    settings: TextSettings,
+    job: Location,
+    wanted: Filter,
+    business_ids: pa.Array | None,
+    stored_ids: Array | None,
 ) -> Frequencies:
     """Safe to run twice. A finished block is not done again: its sums are read back."""
     drafts = Drafts(job, block.name)
-    if drafts.receipt.exists():
+    if is_finished(job, block.name):
         block.release()
         return Frequencies.load(drafts.frequencies)
     receipt = Receipt()
     tables = _read(block, drafts, receipt.account)
     if block.kind == "review":
         reviews = _ReviewFeatures(settings)
-        _write(map(reviews.add, _filtered(tables, wanted, business_ids, receipt.account)), drafts.part, receipt)
+        tables = _unseen(_filtered(tables, wanted, business_ids, receipt.account), stored_ids, receipt.account)
+        _write(map(reviews.add, filter(len, tables)), drafts.part, receipt)
         frequencies, receipt.n_terms = reviews.frequencies(), reviews.n_terms
         save_hashes(reviews.id_hashes, drafts.id_hashes)
     else:
@@ -70,8 +76,14 @@ def _filtered(
     for table in tables:
         kept = table.filter(wanted.keeps(table, business_ids)) if wanted.columns else table
         account.filtered += len(table) - len(kept)
-        if len(kept):
-            yield kept
+        yield kept
+
+
+def _unseen(tables: Iterator[pa.Table], stored_ids: Array | None, account: Account) -> Iterator[pa.Table]:
+    for table in tables:
+        kept = table if stored_ids is None else table.filter(~is_among(table["review_id"], stored_ids))
+        account.skipped += len(table) - len(kept)
+        yield kept
 
 
 def _write(tables: Iterator[pa.Table], part: Location, receipt: Receipt) -> None:

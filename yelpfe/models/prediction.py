@@ -22,7 +22,7 @@ from yelpfe.sources.intake import Intake
 from yelpfe.sources.options import Reading, ReadOptions
 from yelpfe.sources.rejects import Reject, to_json_lines
 from yelpfe.sources.schema import REVIEWS
-from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS
+from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
 from yelpfe.store.manifest import REVIEWS as REVIEWS_FOLDER
 from yelpfe.store.parquet import COUNT_COLUMNS
 from yelpfe.store.scan import Scan, in_groups, rows_in
@@ -68,6 +68,7 @@ def predict(
     *,
     output: PathLike | None = None,
     name: str = ...,
+    new: bool = ...,
     keep_rows: bool = ...,
     **options: Unpack[PredictOptions],
 ) -> Predictions: ...
@@ -78,16 +79,19 @@ def predict(
     text: str | None = None,
     output: PathLike | None = None,
     name: str = DEFAULT_NAME,
+    new: bool = False,
     keep_rows: bool = True,
     **options: Unpack[PredictOptions],
 ) -> Predictions | Explanation:
-    """Predict for one `text`, for review files, or else for the store's own rows.
+    """Predict for one `text`, for review files, or else for the store's own rows: with `new`, its last append's.
 
     Rows go to `output`, a .parquet or .csv file. Without one they are kept in memory, about 70 bytes each, unless
     `keep_rows` is false. For a text or files, `store` may also be the folder of a model.
     """
     folder = find_model(root_of(store), name)
     model = read_model(folder)
+    if new and (text is not None or inputs is not None):
+        raise UsageError("--new scores rows of the store, so it takes no INPUT and no --text.")
     if text is not None:
         if inputs or output:
             raise UsageError("--text goes alone: give either it, or INPUT and -o.")
@@ -103,7 +107,8 @@ def predict(
             intake = resources.enter_context(Intake(found, BLOCK_BYTES, work))
             empty, results = prediction_table(*no_rows), _score_files(engine, folder, intake, scan)
         else:
-            empty, results = store_prediction_table(*no_rows), _score_store(engine, folder, model, as_view(store))
+            view = as_view(store).last_append() if new else as_view(store)
+            empty, results = store_prediction_table(*no_rows), _score_store(engine, folder, model, view)
         return _collect(results, model, empty, target, keep_rows and not target)
 
 
@@ -159,9 +164,18 @@ def _score_store(engine: Engine, folder: Location, model: Model, view: View) -> 
     runner = engine.runner(*view.extent)
     tasks = in_groups(view.pieces, ROWS_PER_TASK)
     with engine.progress("Predicting", rows_in(view.pieces)) as progress:
-        for pieces, scored in runner.map(score_pieces, tasks, runner.submit(read_model, folder), view.scan, inputs):
+        shared = runner.submit(read_model, folder), view.scan, inputs, _parts_since(model, view.manifest)
+        for pieces, scored in runner.map(score_pieces, tasks, *shared):
             yield scored
             progress.advance(rows_in(pieces))
+
+
+def _parts_since(model: Model, manifest: Manifest) -> frozenset[str]:
+    """Those appended after the model was trained. It has seen none of their rows, so all are test rows."""
+    for run in range(1, len(manifest.runs)):
+        if manifest.before(run).fingerprint == model.trained_on:
+            return frozenset(part.path for part in manifest.parts if part.run >= run)
+    return frozenset()
 
 
 def _collect(

@@ -38,7 +38,9 @@ def score_block(block: Block, model: Model, scan: Scan | None) -> Scored:
     return Scored(tables, tally, rejects, account)
 
 
-def score_pieces(pieces: list[Piece], model: Model, scan: Scan, inputs: list[str]) -> Scored:
+def score_pieces(
+    pieces: list[Piece], model: Model, scan: Scan, inputs: list[str], unseen_parts: frozenset[str]
+) -> Scored:
     """Only test rows are scored. Stored counts are used if they are among the `inputs`, and else the text."""
     tables, tally = [], Tally()
     for piece in pieces:
@@ -47,7 +49,7 @@ def score_pieces(pieces: list[Piece], model: Model, scan: Scan, inputs: list[str
             probabilities = model.linear.probabilities(counts_from_arrow(reviews))
         else:
             probabilities = model.probabilities_of(Strings.from_arrow(reviews["text"]))
-        tables.append(store_prediction_table(model, reviews, probabilities))
+        tables.append(store_prediction_table(model, reviews, probabilities, piece.path in unseen_parts))
         tally += _tally(model, reviews, probabilities, tables[-1]["is_test"].to_numpy())
     return Scored(tables, tally, [], Account())
 
@@ -61,9 +63,9 @@ def prediction_table(model: Model, reviews: pa.Table, probabilities: Array) -> p
     return pa.table({"review_id": reviews["review_id"], "prediction": prediction} | by_label)
 
 
-def store_prediction_table(model: Model, reviews: pa.Table, probabilities: Array) -> pa.Table:
+def store_prediction_table(model: Model, reviews: pa.Table, probabilities: Array, all_unseen: bool = False) -> pa.Table:
     table = prediction_table(model, reviews, probabilities)
-    table = table.append_column("is_test", pa.array(model.split.is_test(reviews)))
+    table = table.append_column("is_test", pa.array(model.split.is_test(reviews) | all_unseen))
     for name in STORE_COLUMNS:
         table = table.append_column(name, reviews[name])
     return table

@@ -52,6 +52,7 @@ def save_model(model: Model, folder: Location) -> None:
         "split": asdict(model.split),
         "classes": model.classes,
         "class_sizes": model.class_sizes,
+        "trained_on": model.trained_on,
         "weighting": model.linear.scheme,
         "arrays": arrays_file,
         "scores": asdict(model.scores),
@@ -98,6 +99,7 @@ def read_model(folder: Location) -> Model:
         document["classes"],
         document["class_sizes"],
         linear,
+        document["trained_on"],
         Scores.from_json(document["scores"]),
         [TermWeight(**term) for term in document["terms"]],
     )

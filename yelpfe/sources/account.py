@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from yelpfe.sources.rejects import Reject
+from yelpfe.tallies import total
 
 SHOWN_REJECTS = 3
 SHOWN_CHARACTERS = 80
@@ -17,6 +18,7 @@ class Account:
 
     read: int = 0
     filtered: int = 0
+    skipped: int = 0
     n_lines: int = 0
     reasons: dict[str, int] = field(default_factory=dict)  # rejects for each
     first_rejects: list[dict[str, Any]] = field(default_factory=list)
@@ -33,7 +35,3 @@ class Account:
         self.first_rejects += [asdict(replace(one, record=one.record[:SHOWN_CHARACTERS])) for one in shown]
         self.unreadable = total([self.unreadable, unreadable])
         self.present = sorted({*self.present, *present})
-
-
-def total(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:
-    return dict(sum(map(Counter, counts), Counter[str]()))

@@ -35,6 +35,9 @@ class Block:
     n_bytes: int  # its share of the input file, packed as that is
     is_spooled: bool = False
 
+    def __str__(self) -> str:
+        return f"block {int(self.name.rpartition('-')[2])} of {self.source.name}"
+
     @property
     def kind(self) -> str:
         return self.source.layout.kind

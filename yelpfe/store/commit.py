@@ -5,7 +5,7 @@ made, makes them, and writes it again without the list. Whoever finds the list f
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
@@ -15,6 +15,11 @@ from yelpfe.store.manifest import FORMAT, FORMAT_VERSION, MANIFEST, WORK, Manife
 JOB_PREFIX = "job-"
 CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 SECONDS_TO_WAIT_FOR_A_COMMIT = 120
+
+
+class Changes(NamedTuple):
+    manifest: Manifest
+    drafts: dict[str, Location]  # by their path in the store
 
 
 def read_manifest(root: Location) -> Manifest:
@@ -51,8 +56,9 @@ def unfinished_jobs(root: Location) -> list[Location]:
     return [child for child in (root / WORK).children() if child.name.startswith(JOB_PREFIX)]
 
 
-def commit(root: Location, manifest: Manifest, drafts: dict[str, Location], previous: Manifest | None) -> None:
+def commit(root: Location, changes: Changes, previous: Manifest | None) -> None:
     """Move each draft to its path in the store, and drop what only `previous` had. The caller holds the lock."""
+    manifest, drafts = changes
     moves = {path: draft.url.removeprefix(f"{root}/") for path, draft in drafts.items()}
     stale = sorted(previous.sizes.keys() - manifest.sizes.keys()) if previous else []
     (root / MANIFEST).write_json(manifest.to_json() | {"committing": {"move": moves, "remove": stale}})

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
-from yelpfe.errors import YelpfeError
+from yelpfe.errors import SetbackError, YelpfeError
 from yelpfe.location import Location
 from yelpfe.store.lease import Lease
 
@@ -49,7 +49,7 @@ def locked(folder: Location, wait: float = 0) -> Iterator[Callable[[], None]]:
 
     def check_still_held() -> None:
         if not lock.is_held():
-            raise YelpfeError(f"This job was out of touch for so long that another took over {folder}. Run it again.")
+            raise SetbackError(f"This job was out of touch for so long that another took over {folder}. Run it again.")
 
     try:
         yield check_still_held

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from yelpfe.errors import YelpfeError
@@ -21,12 +21,18 @@ WORDS = "words.parquet"
 REJECTED = "rejected"
 MODELS = "models"
 WORK = "_work"
+MAX_PARTS = 100_000  # so that their names sort in order
+
+
+def part_path(number: int) -> str:
+    return f"{REVIEWS}/part-{number:05}.parquet"
 
 
 @dataclass(frozen=True)
 class Part:
     path: str  # within the store
-    block: str  # of the input
+    run: int
+    block: str  # of that run's input
     size: int
     row_groups: list[int]  # rows in each
     n_terms: int  # stored counts
@@ -38,7 +44,7 @@ class Part:
 
 @dataclass(frozen=True)
 class FileRead:
-    """One input file, or member of an archive. Its rows read = stored + rejected + filtered."""
+    """One input file, or member of an archive. Its rows read = stored + rejected + filtered + skipped."""
 
     file: str
     kind: str  # review or business
@@ -46,25 +52,59 @@ class FileRead:
     stored: int
     rejected: int
     filtered: int
+    skipped: int  # by an append, as their ids were stored already
     missing_fields: list[str]  # ours, for which it has no value
     unused_fields: list[str]  # its own
 
 
 @dataclass(frozen=True)
-class Manifest:
-    settings: TextSettings
-    block_size: int
+class Recipe:
+    """All that decides which rows a run adds, and where its parts are cut."""
+
     inputs: list[dict[str, Any]]
-    reading: dict[str, Any] = field(default_factory=dict)  # --field, --keep and the like
-    filters: dict[str, Any] = field(default_factory=dict)
-    parts: list[Part] = field(default_factory=list)
-    files: dict[str, int] = field(default_factory=dict)  # the size of every other file that the job wrote
+    block_size: int
+    reading: dict[str, Any]  # --field, --keep and the like
+    filters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    """The job that made the store, or an append."""
+
+    recipe: Recipe
     read: list[FileRead] = field(default_factory=list)
     reasons: dict[str, int] = field(default_factory=dict)  # rejects for each
     repeated_ids: dict[str, int] = field(default_factory=dict)  # rows that repeat an earlier one's, by field
     unreadable: dict[str, int] = field(default_factory=dict)  # values made null, by field
     passed_over: list[str] = field(default_factory=list)
     cut_short: list[str] = field(default_factory=list)  # inputs that were read as far as they went
+
+    @classmethod
+    def from_json(cls, document: dict[str, Any]) -> Self:
+        nested: dict[str, Any] = {
+            "recipe": Recipe(**document["recipe"]),
+            "read": [FileRead(**file) for file in document["read"]],
+        }
+        return cls(**document | nested)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    settings: TextSettings
+    runs: list[Run] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    files: dict[str, int] = field(default_factory=dict)  # the size of every other file that the runs wrote
+
+    @property
+    def read(self) -> list[FileRead]:
+        return [file for run in self.runs for file in run.read]
+
+    def before(self, run: int) -> Self:
+        """The runs and parts as they were before that run."""
+        return replace(self, runs=self.runs[:run], parts=[part for part in self.parts if part.run < run])
+
+    def followed_by(self, recipe: Recipe) -> Self:
+        return replace(self, runs=[*self.runs, Run(recipe)])
 
     @property
     def reviews(self) -> int:
@@ -86,9 +126,7 @@ class Manifest:
     @property
     def fingerprint(self) -> str:
         """Of all that decides the contents. It is known before the job has run."""
-        recipe = json.dumps(
-            [asdict(self.settings), self.block_size, self.inputs, self.reading, self.filters], sort_keys=True
-        )
+        recipe = json.dumps([asdict(self.settings), *(asdict(run.recipe) for run in self.runs)], sort_keys=True)
         return hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
     def to_json(self) -> dict[str, Any]:
@@ -101,7 +139,7 @@ class Manifest:
             fields = {name: document[name] for name in cls.__dataclass_fields__}
             fields["settings"] = TextSettings.from_json(fields["settings"])
             fields["parts"] = [Part(**part) for part in fields["parts"]]
-            fields["read"] = [FileRead(**file) for file in fields["read"]]
+            fields["runs"] = [Run.from_json(run) for run in fields["runs"]]
         except (KeyError, TypeError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise YelpfeError(

@@ -23,6 +23,9 @@ class Piece(NamedTuple):
     row_group: int
     n_rows: int
 
+    def __str__(self) -> str:
+        return f"the rows from {self.path} on"
+
 
 def pieces_of(manifest: Manifest) -> list[Piece]:
     return [

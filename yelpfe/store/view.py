@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import DTypeLike
 
 from yelpfe.compiled import Array
+from yelpfe.engine import Needs
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.store.commit import read_manifest
@@ -16,7 +17,7 @@ from yelpfe.store.filters import Filter, FilterOptions
 from yelpfe.store.frequencies import smoothed_idf
 from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow, open_reader, read_table
-from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of
+from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of, rows_in
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Target
 from yelpfe.store.weighting import Scheme, Weighting, uses_idf
@@ -35,39 +36,40 @@ PIECES_SHUFFLED_TOGETHER = 16
 class View:
     """The reviews of a store that pass some filters. Nothing is read until it is asked for."""
 
-    def __init__(self, location: Location, manifest: Manifest, filters: tuple[Filter, ...] = ()) -> None:
+    def __init__(
+        self,
+        location: Location,
+        manifest: Manifest,
+        filters: tuple[Filter, ...] = (),
+        pieces: list[Piece] | None = None,
+    ) -> None:
         self.location = location
         self.manifest = manifest
         self.settings = manifest.settings
         self.scan = Scan(location, manifest.fingerprint, filters)
-        self.pieces = pieces_of(manifest)
+        self.pieces = pieces_of(manifest) if pieces is None else pieces
 
     def __repr__(self) -> str:
         of = f"{self.manifest.reviews:,} reviews and {self.manifest.businesses:,} businesses in {self.location}"
-        return f"<View of {len(self):,} of the {of}>" if self.scan.filters else f"<Store of {of}>"
+        return f"<Store of {of}>" if self.is_whole else f"<View of {len(self):,} of the {of}>"
 
     def __len__(self) -> int:
         return self._n_reviews
 
     @cached_property
     def _n_reviews(self) -> int:
-        return sum(map(len, self.tables(["stars"]))) if self.scan.filters else self.manifest.reviews
+        return sum(map(len, self.tables(["stars"]))) if self.scan.filters else rows_in(self.pieces)
 
     @property
     def terms_per_review(self) -> float:
         return sum(part.n_terms for part in self.manifest.parts) / max(self.manifest.reviews, 1)
 
     @property
-    def extent(self) -> tuple[int, int]:
-        """The parts and the bytes that a pass over the view opens."""
-        return len(self.manifest.parts), sum(part.size for part in self.manifest.parts)
-
-    @property
-    def telltale_files(self) -> dict[str, int]:
-        """URLs and sizes by which a worker can tell that it sees this very store."""
-        return {(self.location / path).url: size for path, size in self.manifest.sizes.items() if "/" not in path} | {
-            (self.location / part.path).url: part.size for part in self.manifest.parts[:1] + self.manifest.parts[-1:]
-        }
+    def extent(self) -> tuple[int, int, Needs]:
+        """What `Engine.runner` asks: the parts and bytes of a pass, and files that show a worker sees this store."""
+        parts = self.manifest.parts
+        telltales = {(self.location / part.path).url: part.size for part in parts[:1] + parts[-1:]}
+        return len(parts), sum(part.size for part in parts), Needs(reads=telltales)
 
     @cached_property
     def schema(self) -> pa.Schema:
@@ -83,7 +85,20 @@ class View:
         if added == Filter():
             return self
         self.scan.business_ids(added)  # a misspelled name fails here, not in the middle of a job
-        return View(self.location, self.manifest, (*self.scan.filters, added))
+        return View(self.location, self.manifest, (*self.scan.filters, added), self.pieces)
+
+    def last_append(self) -> "View":
+        """The reviews that the latest append added."""
+        if len(self.manifest.runs) == 1:
+            raise YelpfeError(
+                f"Nothing has been appended to {self.location}. Add reviews with: yelpfe features --append"
+            )
+        paths = {part.path for part in self.manifest.parts if part.run == len(self.manifest.runs) - 1}
+        return View(self.location, self.manifest, self.scan.filters, [one for one in self.pieces if one.path in paths])
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.scan.filters and rows_in(self.pieces) == self.manifest.reviews
 
     def tables(self, columns: Iterable[str]) -> Iterator[pa.Table]:
         """These columns of the reviews, in order, a few thousand rows at a time."""

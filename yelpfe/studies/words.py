@@ -47,7 +47,7 @@ def terms(
     if name is not None:
         return _strongest(read_model(find_model(root_of(store), name)).terms, top)
     view = as_view(store)
-    words = _count_words(view, top, compute) if view.scan.filters else _stored_words(view, top)
+    words = _stored_words(view, top) if view.is_whole else _count_words(view, top, compute)
     return [TermCount(*row.values()) for row in words.to_pylist()]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from yelpfe.errors import UsageError
 
@@ -13,6 +13,15 @@ DEFAULT_PATTERN = r"\w+|[!?]"
 SKLEARN_PATTERN = r"(?u)\b\w\w+\b"
 MAX_HASH_BITS = 26
 MAX_NGRAM = 8
+
+
+class TextOptions(TypedDict, total=False):
+    """The fields of `TextSettings`, which has their defaults."""
+
+    ngrams: tuple[int, int]
+    hash_bits: int
+    token_pattern: str
+    keep_case: bool
 
 
 @dataclass(frozen=True)
