@@ -17,7 +17,6 @@ from yelpfe.errors import UsageError
 if TYPE_CHECKING:
     from yelpfe.models.model import Explanation
     from yelpfe.models.prediction import Predictions
-    from yelpfe.models.strongest import TermWeight
 
 TERMS_EXPLAINED = 10
 
@@ -85,33 +84,4 @@ def _show_predictions(result: "Predictions", is_of_files: bool) -> None:
     if result.scores.test_rows:
         show_scores(
             result.scores, f"Scores on {result.scores.test_rows:,} {'labelled' if is_of_files else 'test'} rows"
-        )
-
-
-@command(filters=options.filters, compute=options.compute)
-def terms(
-    store: StorePath,
-    filters: Options,
-    compute: Options,
-    top: Annotated[int, typer.Option(help="How many; for a model, each way, up to 250.")] = 20,
-    name: Annotated[str | None, typer.Option(help="Show this model's strongest terms instead.")] = None,
-) -> Outcome:
-    """Show the commonest words, or a model's strongest terms."""
-    if name is not None:
-        if is_filtered(filters):
-            raise UsageError("Filters don't apply to a saved model's terms. Train a model with those filters instead.")
-        weights = yelpfe.terms(store, top=top, name=name)
-        return Outcome({"terms": [asdict(term) for term in weights]}, lambda: _show_weights(weights))
-    counts = yelpfe.terms(yelpfe.open(store).select(**filters), top=top, name=None, **compute)
-    rows = [(word.term, word.count, word.doc_freq) for word in counts]
-    document = {"terms": [asdict(word) for word in counts]}
-    return Outcome(document, lambda: show_table("Commonest words", ["word", "count", "reviews"], rows))
-
-
-def _show_weights(weights: "list[TermWeight]") -> None:
-    for label in dict.fromkeys(term.label for term in weights):
-        show_table(
-            f"Strongest terms for and against {'more stars' if label is None else label}",
-            ["term", "weight", "shares its column with"],
-            [(term.term, term.weight, ", ".join(term.shares_column_with)) for term in weights if term.label == label],
         )
