@@ -1,13 +1,11 @@
 """The scripts in cluster/ that need no other system."""
 
-import inspect
 import os
 import shutil
 import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
-import pytest
 
 import yelpfe
 from tests.cluster.servers import ROOT, Process
@@ -20,8 +18,6 @@ def test_with_workers_hands_over_to_the_command(cluster, tmp_path):
 
 
 def test_the_monthly_job_scores_the_new_reviews_even_when_run_again(cluster, local_run, write_reviews, tmp_path):
-    if "append" not in inspect.signature(yelpfe.extract).parameters:
-        pytest.skip("`extract` has no `append`.")
     store = shutil.copytree(local_run, tmp_path / "store")
     month = write_reviews(tmp_path / "month.json", ["Fine soup.", "Cold fries."])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
