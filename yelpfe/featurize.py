@@ -1,19 +1,23 @@
 """Texts and settings in, features out: the one path for extraction and prediction."""
 
+import functools
 import threading
+from typing import Any
 
 import numpy as np
 
-from yelpfe.compiled import Array, Scratch
-from yelpfe.text.counts import Counts, count_terms
+from yelpfe.compiled import Scratch
+from yelpfe.text.columns import Columns, columns_for, number_terms
+from yelpfe.text.counts import Counts, count_terms, terms_by_text
+from yelpfe.text.extras import Extra, SplitTexts, make_extras
 from yelpfe.text.interner import Interner
-from yelpfe.text.ngrams import hash_ngrams
+from yelpfe.text.ngrams import Ngrams, make_ngrams
 from yelpfe.text.settings import TextSettings
 from yelpfe.text.splitting import split_words
 from yelpfe.text.statistics import Statistics
 from yelpfe.text.strings import Strings
 from yelpfe.text.tally import TokenTally
-from yelpfe.text.tokens import make_tokenizer
+from yelpfe.text.tokens import Tokens, make_tokenizer
 
 # Past either size a thread forgets the words it has seen, which keeps its memory flat.
 MAX_KNOWN_WORDS = 400_000
@@ -31,6 +35,14 @@ class Featurizer:
         self.words = Interner()
         self.statistics = Statistics(self.words)
         self.tokenizer = make_tokenizer(settings, self.words, scratch)
+        self._extras: list[Extra] | None = None
+
+    @property
+    def extras(self) -> list[Extra]:
+        """Loaded at first use: prediction mostly needs none."""
+        if self._extras is None:
+            self._extras = make_extras(self.settings, self.words, self.scratch)
+        return self._extras
 
     @property
     def is_full(self) -> bool:
@@ -49,19 +61,35 @@ class Analysis:
     """The features of some texts. Its arrays are valid until the thread's next analysis."""
 
     def __init__(self, featurizer: Featurizer, texts: Strings) -> None:
-        self._featurizer = featurizer
-        scratch, tokenizer = featurizer.scratch, featurizer.tokenizer
-        self._words = split_words(texts, scratch)
-        ids = scratch.take("word ids", len(self._words.spans), np.uint32)
+        self._featurizer, self._texts = featurizer, texts
+        self._words = split_words(texts, featurizer.scratch)
+        ids = featurizer.scratch.take("word ids", len(self._words.spans), np.uint32)
         self._word_ids = featurizer.words.intern(self._words.data, self._words.spans, ids)
-        self.tokens = tokenizer.tokenize(texts, self._words, self._word_ids)
-        self.ngrams = hash_ngrams(self.tokens, tokenizer.tokens, featurizer.settings, scratch)
+        self.tokens = featurizer.tokenizer.tokenize(texts, self._words, self._word_ids)
 
-    def statistics(self) -> dict[str, Array]:
-        return self._featurizer.statistics.measure(self._words, self._word_ids)
+    def statistics(self) -> dict[str, Any]:
+        """And the optional columns that the settings ask for."""
+        statistics = self._featurizer.statistics.measure(self._words, self._word_ids)
+        split = SplitTexts(self._texts, self._words, self._word_ids, statistics)
+        return statistics | {
+            name: values for one in self._featurizer.extras for name, values in one.measure(split).items()
+        }
+
+    @property
+    def ngrams(self) -> Ngrams:
+        return self._ngrams(columns_for(self._featurizer.settings))
 
     def counts(self) -> Counts:
-        return count_terms(self.ngrams, self._featurizer.settings.hash_bits, self._featurizer.scratch)
+        return count_terms(self.ngrams, self._featurizer.settings.n_columns, self._featurizer.scratch)
+
+    def numbered_terms(self, terms: Interner) -> Tokens:
+        """Each text's n-grams by their ids in `terms`, which grows to hold them."""
+        return terms_by_text(self._ngrams(functools.partial(number_terms, terms)), self._featurizer.scratch)
+
+    def _ngrams(self, columns: Columns) -> Ngrams:
+        featurizer = self._featurizer
+        spelling, lengths = featurizer.tokenizer.tokens, featurizer.settings.ngrams
+        return make_ngrams(self.tokens, spelling, lengths, columns, featurizer.scratch)
 
 
 def forget_featurizer() -> None:
@@ -72,6 +100,7 @@ def forget_featurizer() -> None:
 def featurizer_for(settings: TextSettings) -> Featurizer:
     """This thread's featurizer. Ask again for each block of work, so that a full one can be replaced."""
     current: Featurizer | None = getattr(_this_thread, "featurizer", None)
-    if current is None or current.settings != settings or current.is_full:
+    is_same = current and current.settings == settings and current.settings.tokenizer is settings.tokenizer
+    if current is None or not is_same or current.is_full:
         current = _this_thread.featurizer = Featurizer(settings, current.scratch if current else Scratch())
     return current

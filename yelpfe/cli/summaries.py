@@ -20,7 +20,6 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
     fates = f"{info.reviews + info.businesses:,} stored + {info.rejected:,} rejected + {info.filtered:,} filtered out"
     fates += f" + {info.skipped:,} stored already" * bool(info.skipped)
     append = info.last_append
-    settings = info.settings | {"ngrams": "-".join(map(str, info.settings["ngrams"]))}
     show_facts(
         f"Store {short(info.store)}",
         {
@@ -34,7 +33,7 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
             "Missing fields": ", ".join(info.missing_fields),
             "Unused fields": ", ".join(info.unused_fields),
             "Size": f"{format_size(info.size)} in {info.parts:,} part{'s' * (info.parts != 1)}",
-            "Settings": ", ".join(f"{name.replace('_', '-')} {value}" for name, value in settings.items() if value),
+            "Settings": _described(info.settings),
             "Filters": "; ".join(
                 f"{name} {', '.join(value) if isinstance(value, list) else value}"
                 for name, value in info.filters.items()
@@ -45,6 +44,17 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
             "Models": ", ".join(info.models),
             "Time": seconds and format_duration(seconds),
         },
+    )
+
+
+def _described(settings: Options) -> str:
+    shown = settings | {"ngrams": "-".join(map(str, settings["ngrams"]))}
+    if isinstance(shown["stop_words"], tuple):
+        shown["stop_words"] = f"{len(shown['stop_words']):,} of your own"
+    if vocabulary := shown["vocabulary"]:
+        shown |= {"vocabulary": f"{vocabulary['size']:,} terms", "hash_bits": None}
+    return ", ".join(
+        f"{name.replace('_', '-')} {value}".removesuffix(" True") for name, value in shown.items() if value
     )
 
 

@@ -10,7 +10,8 @@ from yelpfe.errors import YelpfeError
 from yelpfe.extraction import finishing
 from yelpfe.extraction.drafts import Drafts, Receipt, is_finished
 from yelpfe.extraction.repeats import count_repeats, stored_hashes
-from yelpfe.extraction.tasks import extract_block
+from yelpfe.extraction.tasks import count_with_vocabulary, extract_block
+from yelpfe.extraction.vocabulary import choose_vocabulary
 from yelpfe.extraction.workspace import workspace
 from yelpfe.location import Location
 from yelpfe.sources.blocks import Block
@@ -22,7 +23,9 @@ from yelpfe.store.commit import Changes
 from yelpfe.store.filters import Filter
 from yelpfe.store.frequencies import Frequencies, add_frequencies
 from yelpfe.store.manifest import FileRead, Manifest, Part, Run
+from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.tallies import total
+from yelpfe.text.settings import TextSettings
 
 # A store takes about as much as its JSON, and half that with very short reviews. Only a sure lack stops a job.
 LEAST_STORE_PER_INPUT_BYTE = 0.45
@@ -34,12 +37,19 @@ def build(engine: Engine, root: Location, plan: Manifest, inputs: Inputs, wanted
         job = _Job(engine, root, folder, plan, intake, wanted)
         with engine.progress("Extracting features", intake.n_bytes, "bytes") as progress:
             frequencies = job.run_blocks(progress)
+        if not plan.settings.is_hashed:
+            job.count_with_vocabulary(engine)
         return job.finish(frequencies)
 
 
 def disk_needed(inputs: Inputs, folder: Location) -> int:
     written = sum(file.size() for file in folder.children() if file.name.endswith(".parquet")) if folder.is_local else 0
     return int(LEAST_STORE_PER_INPUT_BYTE * inputs.unpacked_size) - written
+
+
+def _modules(settings: TextSettings) -> tuple[str, ...]:
+    """That workers need beyond the usual ones."""
+    return ("nltk",) * bool(settings.stem) + ("spacy", "en_core_web_sm") * settings.entities
 
 
 class _Job:
@@ -49,7 +59,9 @@ class _Job:
         self._root, self._folder, self._plan, self._intake, self._wanted = root, folder, plan, intake, wanted
         self._number = len(plan.runs) - 1
         is_all_new = not wanted.columns and not self._number
-        self._runner = intake.runner(engine, folder, disk_needed(intake.inputs, folder) if is_all_new else 0)
+        self._runner = intake.runner(
+            engine, folder, disk_needed(intake.inputs, folder) if is_all_new else 0, _modules(plan.settings)
+        )
         self._stored_ids = self._runner.submit(stored_hashes, root, plan.parts) if plan.parts else None
         self._done: dict[str, tuple[Block, Receipt]] = {}
         self._businesses = folder / layout.BUSINESSES
@@ -72,6 +84,19 @@ class _Job:
             raise YelpfeError("No review matches the filters. Widen them, or drop one.")
         return frequencies
 
+    def count_with_vocabulary(self, engine: Engine) -> None:
+        """Choose the terms from what the blocks spilled, then give each part its counts."""
+        blocks = {self._drafts(block.name): block for block in self._with_rows("review")}
+        n_reviews = sum(self._done[block.name][1].n_rows for block in blocks.values())
+        spills, terms = [drafts.terms for drafts in blocks], self._folder / layout.TERMS
+        vocabulary = choose_vocabulary(engine, self._runner, spills, self._plan.settings, n_reviews, terms)
+        settings = with_vocabulary_in(terms, replace(self._plan.settings, vocabulary=vocabulary))
+        self._plan = replace(self._plan, settings=settings)
+        with engine.progress("Counting terms", n_reviews) as progress:
+            for drafts, receipt in self._runner.map(count_with_vocabulary, blocks, settings):
+                self._done[drafts.block] = blocks[drafts], receipt
+                progress.advance(receipt.n_rows)
+
     def finish(self, frequencies: Handle[Frequencies]) -> Changes:
         """Write the store's other files, on workers."""
         runner, parts = self._runner, self._parts()
@@ -81,10 +106,10 @@ class _Job:
         drafts = {path: self._folder / path for path in (layout.BUSINESSES, layout.WORDS, layout.TERMS)}
         businesses = self._join_businesses()
         repeats = runner.submit(count_repeats, [self._drafts(part.block).id_hashes for part in parts], n_reviews)
-        tasks: list[Handle[Any]] = [
-            runner.submit(finishing.write_words, frequencies, drafts[layout.WORDS]),
-            runner.submit(finishing.write_terms, frequencies, self._plan.reviews + n_reviews, drafts[layout.TERMS]),
-        ]
+        tasks: list[Handle[Any]] = [runner.submit(finishing.write_words, frequencies, drafts[layout.WORDS])]
+        if self._plan.settings.is_hashed:
+            n_stored = self._plan.reviews + n_reviews
+            tasks.append(runner.submit(finishing.write_terms, frequencies, n_stored, drafts[layout.TERMS]))
         if rejects := self._reject_files():
             name = f"append-{self._number}" if self._number else "records"
             target = drafts[f"{layout.REJECTED}/{name}.jsonl"] = self._folder / "rejected.jsonl"
@@ -100,7 +125,7 @@ class _Job:
             parts=self._plan.parts + parts,
             files=self._plan.files | {path: draft.size() for path, draft in drafts.items()},
         )
-        return Changes(manifest, drafts | {part.path: self._drafts(part.block).part for part in parts})
+        return Changes(manifest, drafts | {part.path: self._final_part(part.block) for part in parts})
 
     def _fold(
         self, kinds: tuple[str, ...], business_ids: Handle[Any] | None, progress: Progress
@@ -183,6 +208,9 @@ class _Job:
 
     def _with_rows(self, kind: str) -> list[Block]:
         return [block for block, receipt in self._finished(kind) if receipt.size]
+
+    def _final_part(self, block: str) -> Location:
+        return (self._drafts(block) if self._plan.settings.is_hashed else self._drafts(block).second_pass).part
 
     def _drafts(self, block: str) -> Drafts:
         return Drafts(self._folder, block)

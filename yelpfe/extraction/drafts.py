@@ -38,6 +38,11 @@ class Drafts:
         return self.job / f"{self.block}.ids"
 
     @property
+    def terms(self) -> Location:
+        """The block's n-grams and their counts, where a vocabulary is to be chosen."""
+        return self.job / f"{self.block}.terms"
+
+    @property
     def rejects(self) -> Location:
         return self.job / f"{self.block}.rejected"
 
@@ -45,16 +50,24 @@ class Drafts:
     def receipt(self) -> Location:
         return self.job / f"{self.block}.json"
 
+    @property
+    def second_pass(self) -> "Drafts":
+        return Drafts(self.job, f"{self.block}-counted")
+
     def read_receipt(self) -> Receipt:
         document = self.receipt.read_json()
         return Receipt(**document | {"account": Account(**document["account"])})
 
 
 def is_finished(job: Location, block: str) -> bool:
-    """A block whose drafts were lost or cut short since is done again."""
     drafts = Drafts(job, block)
+    return has_part(drafts) and drafts.frequencies.exists()
+
+
+def has_part(drafts: Drafts) -> bool:
+    """False too for a part that was lost or cut short since its receipt was written."""
     try:
         size = drafts.read_receipt().size
-        return drafts.frequencies.size() > 0 and (not size or drafts.part.size() == size)
+        return not size or drafts.part.size() == size
     except (FileNotFoundError, ValueError):
         return False

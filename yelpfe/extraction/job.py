@@ -19,7 +19,7 @@ from yelpfe.store.filters import Filter, FilterOptions
 from yelpfe.store.lock import locked
 from yelpfe.store.manifest import Manifest, Recipe
 from yelpfe.store.view import Store
-from yelpfe.text.settings import TextOptions, TextSettings
+from yelpfe.text.settings import TextOptions, TextSettings, as_option
 from yelpfe.units import parse_size
 
 DEFAULT_BLOCK_SIZE = "32MB"
@@ -53,6 +53,10 @@ def extract(
     wanted = Filter.of(**_only(options, FilterOptions.__optional_keys__))
     if append and (root / layout.MANIFEST).exists():
         settings, reading = _as_stored(root, read_manifest(root), given, reading)
+    if settings.entities:
+        from yelpfe.text.entities import check_installed
+
+        check_installed()
     if reading.keep and (taken := set(reading.keep) & set(feature_names(settings))):
         raise UsageError(f"--keep can't carry {taken.pop()} along: the store has a column of that name.")
     with open_engine(cast(ComputeOptions, _only(options, options.keys() - STORE_OPTIONS))) as engine:
@@ -65,7 +69,7 @@ def extract(
             if changes := request.from_scratch() if overwrite else request.on_top_of(previous, append):
                 check_lock()
                 commit(root, changes, previous)
-    return Store(root)
+    return Store(root, settings.tokenizer)
 
 
 def _only(options: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
@@ -76,13 +80,19 @@ def _as_stored(
     root: Location, stored: Manifest, given: dict[str, Any], reading: Reading
 ) -> tuple[TextSettings, Reading]:
     """An append takes the store's settings and kept columns. Any that it names must agree."""
+    if not stored.settings.is_hashed:
+        raise YelpfeError(
+            f"{root} has an exact vocabulary, which new reviews would change, so it takes no --append. "
+            "Build it again from all the input with --overwrite, or build a hashed store."
+        )
     keep = stored.runs[0].recipe.reading.get("keep", [])
-    asked = replace(stored.settings, **given)
-    conflicts = [name for name in given if getattr(asked, name) != getattr(stored.settings, name)]
+    settings = stored.settings.with_tokenizer(given.get("tokenizer"))
+    asked = replace(settings, **given)
+    conflicts = [name for name in given if getattr(asked, name) != getattr(settings, name)]
     if conflicts or (reading.keep and set(reading.keep) != set(keep)):
-        option = "--" + next(iter(conflicts), "keep").replace("_", "-")
+        option = as_option(next(iter(conflicts), "keep"))
         raise YelpfeError(f"{root} was made with other settings: its {option} differs. Leave that out to append.")
-    return stored.settings, replace(reading, keep=keep)
+    return settings, replace(reading, keep=keep)
 
 
 def _recipe(block_size: int, inputs: Inputs, wanted: Filter) -> Recipe:
@@ -108,11 +118,11 @@ class _Request:
         if stored is None:
             refuse_other_jobs(self.root, Manifest(self.settings).followed_by(self.recipe).fingerprint)
             return self.from_scratch()
-        recipes = [run.recipe for run in stored.runs] if self.settings == stored.settings else []
+        recipes = [run.recipe for run in stored.runs] if self.settings == stored.settings.as_asked else []
         if self.recipe in (recipes[1:] if append else recipes[:1]):
             return self._mend(stored, recipes.index(self.recipe, int(append)))
         if append and recipes:
-            return self._build(stored)
+            return self._build(replace(stored, settings=self.settings))
         is_same_input = self.recipe.inputs == stored.runs[0].recipe.inputs
         raise YelpfeError(
             f"{self.root} already holds a store, made from "
@@ -127,6 +137,7 @@ class _Request:
         damaged = find_damage(self.engine, self.root, stored)
         if not damaged:
             return None
-        if len(stored.runs) == 1 and damaged & stored.files.keys():
+        if len(stored.runs) == 1 and (damaged & stored.files.keys() or not stored.settings.is_hashed):
             return self.from_scratch()
+        stored = replace(stored, settings=self.settings)  # with the tokenizer, if there is one
         return rebuild_parts(self.engine, self.root, stored, run, damaged, self.inputs, self.wanted)

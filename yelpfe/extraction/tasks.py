@@ -3,23 +3,24 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from yelpfe.business import business_features
 from yelpfe.compiled import Array
-from yelpfe.extraction.drafts import Drafts, Receipt, is_finished
+from yelpfe.extraction.drafts import Drafts, Receipt, has_part, is_finished
 from yelpfe.extraction.repeats import hash_ids, is_among, save_hashes
-from yelpfe.featurize import Analysis, featurizer_for
+from yelpfe.extraction.vocabulary import BlockTerms
+from yelpfe.featurize import featurizer_for
 from yelpfe.location import Location
 from yelpfe.sources.account import Account
 from yelpfe.sources.blocks import Block
 from yelpfe.sources.rejects import Reject, to_json_lines
 from yelpfe.store.filters import Filter
 from yelpfe.store.frequencies import Frequencies, count_documents
-from yelpfe.store.parquet import counts_to_arrow, open_writer
-from yelpfe.text.counts import Counts
+from yelpfe.store.parquet import COUNT_COLUMNS, counts_to_arrow, open_reader, open_writer
 from yelpfe.text.settings import TextSettings
 from yelpfe.text.strings import Strings
 
@@ -45,6 +46,8 @@ def extract_block(
         _write(map(reviews.add, filter(len, tables)), drafts.part, receipt)
         frequencies, receipt.n_terms = reviews.frequencies(), reviews.n_terms
         save_hashes(reviews.id_hashes, drafts.id_hashes)
+        if reviews.terms:
+            reviews.terms.spill(drafts.terms)
     else:
         _write((_with_business_features(table, receipt.account) for table in tables), drafts.part, receipt)
         frequencies = Frequencies.empty(settings.n_columns)
@@ -54,10 +57,29 @@ def extract_block(
     return frequencies
 
 
+def count_with_vocabulary(first_pass: Drafts, settings: TextSettings) -> Receipt:
+    """The second pass of a job that does not hash: the same part again, with the term counts."""
+    drafts = first_pass.second_pass
+    if has_part(drafts):
+        return drafts.read_receipt()
+    receipt, featurizer = Receipt(account=first_pass.read_receipt().account), featurizer_for(settings)
+
+    def with_counts(reviews: pa.Table) -> pa.Table:
+        counts = featurizer.analyze(Strings.from_arrow(reviews["text"])).counts()
+        receipt.n_terms += len(counts.term_ids)
+        return _with_columns(reviews, counts_to_arrow(counts), reviews.column_names.index("n_words"))
+
+    with open_reader(first_pass.part) as reader:
+        tables = (reader.read_row_group(number, use_threads=False) for number in range(reader.num_row_groups))
+        _write(map(with_counts, tables), drafts.part, receipt)
+    drafts.receipt.write_json(asdict(receipt))
+    return receipt
+
+
 def feature_names(settings: TextSettings) -> list[str]:
     """The columns that are added to a review's own."""
     names: list[str] = _ReviewFeatures(settings).add(pa.table({"review_id": [""], "text": [""]})).column_names
-    return names[2:]
+    return [*names[2:], *COUNT_COLUMNS]
 
 
 def _read(block: Block, drafts: Drafts, account: Account) -> Iterator[pa.Table]:
@@ -113,24 +135,30 @@ class _ReviewFeatures:
         self._featurizer = featurizer_for(settings)
         self._words = self._featurizer.new_tally()
         self._doc_freq = np.zeros(settings.n_columns, np.uint32)
+        self.terms = None if settings.is_hashed else BlockTerms()
         self.n_terms = 0
         self.id_hashes: list[Array] = []
 
     def add(self, reviews: pa.Table) -> pa.Table:
         analysis = self._featurizer.analyze(Strings.from_arrow(reviews["text"]))
-        counts = analysis.counts()
         self._words.add(analysis.tokens)
-        count_documents(counts.term_ids, self._doc_freq)
-        self.n_terms += len(counts.term_ids)
         self.id_hashes.append(hash_ids(reviews["review_id"]))
-        return _with_features(reviews, analysis, counts)
+        features = analysis.statistics()
+        if self.terms:
+            self.terms.add(analysis)
+        else:
+            counts = analysis.counts()
+            count_documents(counts.term_ids, self._doc_freq)
+            self.n_terms += len(counts.term_ids)
+            features = counts_to_arrow(counts) | features
+        return _with_columns(reviews, features, reviews.num_columns)
 
     def frequencies(self) -> Frequencies:
         return Frequencies.of(self._doc_freq, *self._words.totals())
 
 
-def _with_features(reviews: pa.Table, analysis: Analysis, counts: Counts) -> pa.Table:
-    features = counts_to_arrow(counts) | {name: pa.array(values) for name, values in analysis.statistics().items()}
-    for name, column in features.items():
-        reviews = reviews.append_column(pa.field(name, column.type, nullable=False), column)
+def _with_columns(reviews: pa.Table, columns: dict[str, Any], position: int) -> pa.Table:
+    for number, (name, values) in enumerate(columns.items(), position):
+        column = values if isinstance(values, pa.Array) else pa.array(values)
+        reviews = reviews.add_column(number, pa.field(name, column.type, nullable=False), column)
     return reviews

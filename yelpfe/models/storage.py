@@ -7,6 +7,7 @@ import zipfile
 from dataclasses import asdict
 
 import numpy as np
+import pyarrow as pa
 
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
@@ -16,10 +17,12 @@ from yelpfe.models.scores import Scores
 from yelpfe.models.strongest import TermWeight
 from yelpfe.store.lock import locked
 from yelpfe.store.manifest import MANIFEST, MODELS, read_versioned
+from yelpfe.store.parquet import write_table
 from yelpfe.store.split import Split
 from yelpfe.store.summary import MODEL_FILE, model_names
 from yelpfe.store.targets import Target
-from yelpfe.text.settings import TextSettings
+from yelpfe.store.vocabulary import with_vocabulary_in
+from yelpfe.text.settings import TextSettings, Tokenizer
 
 FORMAT = "yelpfe model"
 FORMAT_VERSION = 1
@@ -47,7 +50,7 @@ def save_model(model: Model, folder: Location) -> None:
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "kind": model.kind,
-        "settings": asdict(model.settings),
+        "settings": model.settings.to_json(),
         "target": asdict(model.target),
         "split": asdict(model.split),
         "classes": model.classes,
@@ -60,16 +63,23 @@ def save_model(model: Model, folder: Location) -> None:
     }
     with locked(folder, wait=SECONDS_TO_WAIT_FOR_A_SAVE) as check_lock:
         (folder / arrays_file).write_bytes(arrays.getvalue())
+        if model.settings.vocabulary:
+            write_table(pa.table({"term": model.settings.terms().to_arrow()}), _vocabulary_file(folder, model.settings))
         check_lock()
         (folder / MODEL_FILE).write_json(document)
+        current = (folder / arrays_file, _vocabulary_file(folder, model.settings))
         for file in folder.children():
-            if re.match(rf"\.?weights-|\.{MODEL_FILE}", file.name) and file.name != arrays_file:
+            if re.match(rf"\.?(weights|terms)-|\.{MODEL_FILE}", file.name) and file not in current:
                 file.remove()
 
 
-def load_model(folder: PathLike, name: str = DEFAULT_NAME) -> Model:
+def _vocabulary_file(folder: Location, settings: TextSettings) -> Location:
+    return folder / f"terms-{settings.vocabulary and settings.vocabulary.digest}.parquet"
+
+
+def load_model(folder: PathLike, name: str = DEFAULT_NAME, *, tokenizer: Tokenizer | None = None) -> Model:
     """Load the model in `folder`, wherever it was copied to. Given a store instead, load its model `name`."""
-    return read_model(find_model(Location.of(folder), name))
+    return read_model(find_model(Location.of(folder), name), tokenizer)
 
 
 def find_model(place: Location, name: str) -> Location:
@@ -82,9 +92,10 @@ def find_model(place: Location, name: str) -> Location:
     raise YelpfeError(f"{place} has no model named {name!r}.{others} Make it with: yelpfe train {place} --name {name}")
 
 
-def read_model(folder: Location) -> Model:
+def read_model(folder: Location, tokenizer: Tokenizer | None = None) -> Model:
     document = read_versioned(folder / MODEL_FILE, FORMAT, FORMAT_VERSION)
-    settings = TextSettings.from_json(document["settings"])
+    settings = TextSettings.from_json(document["settings"]).with_tokenizer(tokenizer)
+    settings = with_vocabulary_in(_vocabulary_file(folder, settings), settings)
     try:
         with np.load(io.BytesIO((folder / document["arrays"]).read_bytes()), allow_pickle=False) as arrays:
             linear = Linear(document["weighting"], settings.n_columns, *(arrays[name] for name in ARRAYS))

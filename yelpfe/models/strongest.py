@@ -39,6 +39,8 @@ def directions(classes: list[Label], target: Target) -> dict[Label | None, Array
 
 def strongest_terms(linear: Linear, pieces: list[Piece], problem: Problem) -> list[TermWeight]:
     """For each direction, from the most positive to the most negative."""
+    if problem.settings.lacks_tokenizer:
+        return []  # columns can't be traced back to terms without it
     strongest: dict[Label | None, list[tuple[int, float]]] = {}
     for label, direction in directions(problem.classes, problem.source.target).items():
         weights = linear.coef[:-1] @ direction

@@ -49,9 +49,13 @@ class Intake(contextlib.AbstractContextManager["Intake"]):
         """In input order. Those within archives are known once their blocks have been handed out."""
         return [source for sources in self._sources.values() for source in sources]
 
-    def runner(self, engine: Engine, writes: Location | None = None, disk: int = 0) -> Runner:
+    def runner(
+        self, engine: Engine, writes: Location | None = None, disk: int = 0, modules: tuple[str, ...] = ()
+    ) -> Runner:
         n_bytes = self.inputs.unpacked_size
-        needs = Needs(reads={file.url: file.size for file in self.inputs.files}, writes=writes, disk=disk)
+        needs = Needs(
+            reads={file.url: file.size for file in self.inputs.files}, writes=writes, disk=disk, modules=modules
+        )
         return engine.runner(math.ceil(n_bytes / self._block_size), n_bytes, needs)
 
     def blocks(

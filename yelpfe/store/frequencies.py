@@ -1,5 +1,6 @@
 """The sums of a feature job: document frequencies of terms, and exact counts of words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -54,9 +55,13 @@ class Frequencies:
 
 
 def add_frequencies(*addends: Frequencies) -> Frequencies:
-    words = pa.concat_tables(addend.words for addend in addends).group_by("word", use_threads=False)
+    return Frequencies(add_counts(*(one.doc_freq for one in addends)), add_words(one.words for one in addends))
+
+
+def add_words(tables: Iterable[pa.Table]) -> pa.Table:
+    words = pa.concat_tables(tables).group_by("word", use_threads=False)
     summed = words.aggregate([("count", "sum"), ("doc_freq", "sum")]).select(["word", "count_sum", "doc_freq_sum"])
-    return Frequencies(add_counts(*(addend.doc_freq for addend in addends)), summed.rename_columns(WORD_SCHEMA.names))
+    return summed.rename_columns(WORD_SCHEMA.names)
 
 
 def add_counts(*addends: Array) -> Array:

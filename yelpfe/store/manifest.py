@@ -126,12 +126,15 @@ class Manifest:
     @property
     def fingerprint(self) -> str:
         """Of all that decides the contents. It is known before the job has run."""
-        recipe = json.dumps([asdict(self.settings), *(asdict(run.recipe) for run in self.runs)], sort_keys=True)
+        recipe = json.dumps(
+            [self.settings.as_asked.to_json(), *(asdict(run.recipe) for run in self.runs)], sort_keys=True
+        )
         return hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
     def to_json(self) -> dict[str, Any]:
+        fields = asdict(replace(self, settings=TextSettings())) | {"settings": self.settings.to_json()}
         counts = {"reviews": self.reviews, "businesses": self.businesses, "rejected": self.rejected}
-        return {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__} | counts | asdict(self)
+        return {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__} | counts | fields
 
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Self:

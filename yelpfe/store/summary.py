@@ -1,7 +1,7 @@
 """What a store holds, from its manifest alone."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from yelpfe.location import Location, PathLike
@@ -68,7 +68,7 @@ def info(store: "PathLike | View") -> Info:
         unused_fields=_labelled((file.kind, file.unused_fields) for file in manifest.read),
         parts=len(manifest.parts),
         size=sum(manifest.sizes.values()),
-        settings=asdict(manifest.settings),
+        settings=manifest.settings.to_json(),
         filters=runs[-1].recipe.filters,
         inputs=[file.file for file in manifest.read],
         files=manifest.read,

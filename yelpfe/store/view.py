@@ -1,6 +1,7 @@
 """A store, and views of it: what everything downstream reads."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
@@ -20,13 +21,15 @@ from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow, open_reader, 
 from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of, rows_in
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Target
+from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.store.weighting import Scheme, Weighting, uses_idf
+from yelpfe.text.settings import Tokenizer
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
     import pandas as pd
     from scipy.sparse import csr_matrix
-    from sklearn.feature_extraction.text import HashingVectorizer
+    from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 
     from yelpfe.store.matrices import TrainTest
 
@@ -45,7 +48,7 @@ class View:
     ) -> None:
         self.location = location
         self.manifest = manifest
-        self.settings = manifest.settings
+        self.settings = with_vocabulary_in(location / TERMS, manifest.settings)
         self.scan = Scan(location, manifest.fingerprint, filters)
         self.pieces = pieces_of(manifest) if pieces is None else pieces
 
@@ -117,7 +120,7 @@ class View:
         kept = np.all([np.ones(len(table), bool), *(one.keeps_businesses(table) for one in self.scan.filters)], axis=0)
         return table.filter(kept).to_pandas(maps_as_pydicts="lossy")
 
-    def vectorizer(self) -> "HashingVectorizer":
+    def vectorizer(self) -> "HashingVectorizer | CountVectorizer":
         """The scikit-learn vectorizer that gives the very same counts."""
         return self.settings.vectorizer()
 
@@ -193,11 +196,12 @@ class View:
 class Store(View):
     """A whole feature store."""
 
-    def __init__(self, location: Location) -> None:
-        super().__init__(location, read_manifest(location))
+    def __init__(self, location: Location, tokenizer: Tokenizer | None = None) -> None:
+        manifest = read_manifest(location)
+        super().__init__(location, replace(manifest, settings=manifest.settings.with_tokenizer(tokenizer)))
 
     def terms(self) -> "pd.DataFrame":
-        """`term_id`, `doc_freq` and `idf` of every column that occurs."""
+        """`term_id`, `doc_freq` and `idf` of every column that occurs, and its `term` unless it is hashed."""
         return self._read(TERMS).to_pandas()
 
     def words(self) -> "pd.DataFrame":
@@ -212,9 +216,9 @@ def _check_dtype(weighting: Scheme, dtype: DTypeLike) -> None:
         raise UsageError(f"The dtype for {weighting!r} is one of {', '.join(fitting)}, not {np.dtype(dtype)}.")
 
 
-def open_store(store: PathLike) -> Store:
-    """Open the store that `extract` made."""
-    return Store(Location.of(store))
+def open_store(store: PathLike, *, tokenizer: Tokenizer | None = None) -> Store:
+    """Open the store that `extract` made. If that was given a `tokenizer`, work on new text needs it again."""
+    return Store(Location.of(store), tokenizer)
 
 
 def as_view(store: PathLike | View) -> View:

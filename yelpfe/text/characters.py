@@ -17,6 +17,9 @@ PUNCTUATION = 16
 SENTENCE_END = 32
 MOOD = 64  # ! and ?, which the default token pattern keeps
 
+# White space with no ASCII form. Stripping accents to ASCII drops it, and so joins the words on either side.
+VANISHING_SPACES = (0x85, 0x1680, 0x2028, 0x2029)
+
 ASCII_CLASSES = {
     WORD: "_",
     CAPITAL: string.ascii_uppercase,

@@ -40,12 +40,17 @@ class Interner:
         done = 0
         while True:
             n, self.size = _intern(
-                data, spans[done:], ids[done:], self._slots, self.data, self.offsets, self.size, keys
+                data, spans[done:], ids[done:], self._slots, self.data, self.offsets, self.size, keys, True
             )
             done += n
             if done == len(spans):
                 return ids
             self._make_room(int(spans[done, 1] - spans[done, 0]))
+
+    def find(self, data: Array, spans: Array, out: Array) -> None:
+        """Like `intern`, but a string that is not known gets the id `size`, and is not added."""
+        keys = np.empty((TILE, 3), np.uint64)
+        _intern(data, spans, out, self._slots, self.data, self.offsets, self.size, keys, False)
 
     def lines(self, first: int) -> str:
         """The strings from id `first` on, each followed by a newline."""
@@ -71,7 +76,15 @@ def _home_slot(head: Any, tail: Any, last_slot: Any) -> Any:
 
 @kernel
 def _intern(  # noqa: C901 (a helper that takes arrays would count references at every word)
-    data: Array, spans: Array, ids: Array, slots: Array, known: Array, offsets: Array, size: int, keys: Array
+    data: Array,
+    spans: Array,
+    ids: Array,
+    slots: Array,
+    known: Array,
+    offsets: Array,
+    size: int,
+    keys: Array,
+    may_add: bool,
 ) -> tuple[int, int]:
     """Returns the number of spans done, which falls short if a buffer is full, and the number of strings known."""
     last_slot = np.uint64(len(slots) - 1)
@@ -109,7 +122,9 @@ def _intern(  # noqa: C901 (a helper that takes arrays would count references at
                     break
                 slot = (slot + np.uint64(1)) & last_slot
                 entry = slots[slot, 1]
-            if not entry:
+            if not entry and not may_add:
+                entry = np.uint64(size) << HALF
+            elif not entry:
                 end = offsets[size]
                 if size + 1 == len(offsets) or end + length + PADDING > len(known):
                     return first + i, size

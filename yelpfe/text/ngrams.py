@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from yelpfe.compiled import PADDING, Array, Scratch, kernel, load64, store64
+from yelpfe.text.columns import Columns
 from yelpfe.text.interner import Interner
-from yelpfe.text.murmur import hash_spans
-from yelpfe.text.settings import TextSettings
 from yelpfe.text.splitting import SPACE
 from yelpfe.text.strings import Strings, gather
 from yelpfe.text.tokens import Tokens
@@ -24,14 +23,16 @@ class Ngrams(NamedTuple):
     def spell(self, wanted: Array) -> tuple[Strings, Array]:
         """Every occurrence of a term whose column is `wanted` (a mask), and that column."""
         row_ends = np.repeat(self.rows[1:], np.diff(self.rows))
-        order, first = np.nonzero(wanted[self.columns])
+        order, first = np.nonzero(np.append(wanted, False)[self.columns])
         end = first + self.shortest + order
         real = end <= row_ends[first]
         terms = gather(self.data, self.starts[first[real]], self.starts[end[real]] - 1)
         return terms, self.columns[order[real], first[real]]
 
 
-def hash_ngrams(tokens: Tokens, spelling: Interner, settings: TextSettings, scratch: Scratch) -> Ngrams:
+def make_ngrams(
+    tokens: Tokens, spelling: Interner, lengths: tuple[int, int], assign: Columns, scratch: Scratch
+) -> Ngrams:
     """The result is valid until the next call with this `scratch`."""
     n_tokens = len(tokens.ids)
     starts = scratch.take("token starts", n_tokens + 1, np.uint32)
@@ -41,22 +42,14 @@ def hash_ngrams(tokens: Tokens, spelling: Interner, settings: TextSettings, scra
         np.uint8,
         lambda out: _spell(tokens.ids, spelling.data, spelling.offsets, out, starts),
     )
-    shortest, longest = settings.ngrams
+    shortest, longest = lengths
     n_orders = longest - shortest + 1
     columns = scratch.take("columns", n_orders * n_tokens, np.uint32).reshape(n_orders, n_tokens)
-    for n, hashes in enumerate(columns, shortest):
+    for n, of_length in enumerate(columns, shortest):
         n_ngrams = max(0, n_tokens - n + 1)
-        hash_spans(data, starts, starts[n:], 1, 8 * n, 0, hashes[:n_ngrams])
-        hashes[n_ngrams:] = 0
-    _to_columns(columns.reshape(-1).view(np.int32), settings.n_columns - 1)
+        assign(data, starts, n, of_length[:n_ngrams])
+        of_length[n_ngrams:] = 0
     return Ngrams(data, starts, tokens.rows, shortest, columns)
-
-
-@kernel
-def _to_columns(hashes: Array, mask: int) -> None:
-    """scikit-learn takes the hash as signed: column = abs(hash) % n_features."""
-    for i in range(len(hashes)):
-        hashes[i] = abs(hashes[i]) & mask
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yelpfe.compiled import PADDING, Array, Scratch, count_ones, kernel, load64, trailing_zeros
-from yelpfe.text.characters import decode_character, is_wide_space
+from yelpfe.text.characters import VANISHING_SPACES, decode_character, is_wide_space
 from yelpfe.text.strings import Strings
 
 SPACE = 32
@@ -19,6 +19,7 @@ class Words(NamedTuple):
     rows: Array  # text i has words rows[i] to rows[i + 1]
     ends_line: Array  # whether a newline comes before the next word
     n_chars: Array  # len(text)
+    has_vanishing_space: bool
 
 
 def split_words(texts: Strings, scratch: Scratch) -> Words:
@@ -27,7 +28,7 @@ def split_words(texts: Strings, scratch: Scratch) -> Words:
     size = (int(bounds[-1]) + PADDING + 63) // 64 * 64
     data = scratch.take("text", size, np.uint8)
     n_chars = np.empty(texts.n_strings, np.int32)
-    _copy_apart(texts.data, texts.offsets, data, n_chars)
+    has_vanishing_space = _copy_apart(texts.data, texts.offsets, data, n_chars)
 
     in_word, is_newline = (scratch.take(name, size, np.uint8) for name in ("in word", "is newline"))
     _classify(data, in_word, is_newline)
@@ -35,7 +36,7 @@ def split_words(texts: Strings, scratch: Scratch) -> Words:
     ends_line[:] = 0
     rows = np.zeros(len(bounds), np.int64)
     n_words = _find_edges(_as_bits(in_word), _as_bits(is_newline), bounds, edges, ends_line, rows)
-    return Words(data, edges[: 2 * n_words].reshape(-1, 2), rows, ends_line[:n_words], n_chars)
+    return Words(data, edges[: 2 * n_words].reshape(-1, 2), rows, ends_line[:n_words], n_chars, has_vanishing_space)
 
 
 def _as_bits(flags: Array) -> Array:
@@ -43,9 +44,9 @@ def _as_bits(flags: Array) -> Array:
 
 
 @kernel
-def _copy_apart(source: Array, offsets: Array, data: Array, n_chars: Array) -> None:
+def _copy_apart(source: Array, offsets: Array, data: Array, n_chars: Array) -> bool:
     """Copy each text and a newline, count its characters, and blank the white space that is not ASCII."""
-    position = 0
+    position, has_vanishing_space = 0, False
     for row in range(len(n_chars)):
         text = source[offsets[row] : offsets[row + 1]]
         copy = data[position : position + len(text)]
@@ -60,12 +61,14 @@ def _copy_apart(source: Array, offsets: Array, data: Array, n_chars: Array) -> N
             ahead = load64(data, position)
             character, width = decode_character(np.int64(ahead)) if ahead & HIGH_BITS else (0, 8)
             if is_wide_space(character):
+                has_vanishing_space |= character in VANISHING_SPACES
                 for i in range(width):
                     data[position + i] = SPACE
             position += width
         position = end + 1
     for i in range(position, len(data)):
         data[i] = NEWLINE
+    return has_vanishing_space
 
 
 @kernel

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from yelpfe.compiled import Array, Scratch, grown, kernel, load64, prefetch
-from yelpfe.text.characters import MOOD, WORD, character_classes, decode_character
+from yelpfe.text.characters import MOOD, VANISHING_SPACES, WORD, character_classes, decode_character
+from yelpfe.text.forms import normalise
 from yelpfe.text.interner import Interner
 from yelpfe.text.settings import DEFAULT_PATTERN, SKLEARN_PATTERN, TextSettings
-from yelpfe.text.splitting import NEWLINE, Words
+from yelpfe.text.splitting import NEWLINE, Words, split_words
 from yelpfe.text.strings import Strings, encode, offsets_of, padded
 
 # Pattern -> the shortest run of \w that is a token, and the class of characters that are tokens on their own.
@@ -16,6 +17,7 @@ COMPILED_PATTERNS = {DEFAULT_PATTERN: (1, MOOD), SKLEARN_PATTERN: (2, 0), r"\b\w
 
 # A word's entry. Nearly every word has two tokens at most, and those stand in the entry itself.
 N_TOKENS, FIRST, SECOND, START = range(4)
+DROPPED = -1
 
 
 class Tokens(NamedTuple):
@@ -33,8 +35,13 @@ class CompiledTokenizer:
         self._n_entries = 0
         self._word_tokens = np.zeros(0, np.uint32)
         self._n_word_tokens = 0
+        self._raw_tokens, self._form_ids = Interner(), np.zeros(0, np.int64)
 
     def tokenize(self, texts: Strings, words: Words, word_ids: Array) -> Tokens:
+        if words.has_vanishing_space and self._settings.strip_accents == "ascii":
+            joined = [text.translate(dict.fromkeys(VANISHING_SPACES)) for text in texts.to_python()]
+            words = split_words(Strings.from_python(joined), Scratch())
+            word_ids = self._words.intern(words.data, words.spans)
         self._learn_new_words()
         rows = np.zeros_like(words.rows)
         ids = self._scratch.fill(
@@ -48,10 +55,27 @@ class CompiledTokenizer:
     def _learn_new_words(self) -> None:
         first, size = self._n_entries, self._words.size
         lines = self._words.lines(first)
-        data = padded(np.frombuffer(encode(lines if self._settings.keep_case else lines.lower()), np.uint8))
+        data = padded(np.frombuffer(encode(normalise(lines, self._settings)), np.uint8))
         spans, offsets = np.empty((len(data), 2), np.uint32), np.zeros(size - first + 1, np.int64)
         _scan(data, character_classes(), *COMPILED_PATTERNS[self._settings.token_pattern], spans, offsets)
-        self._remember(self.tokens.intern(data, spans[: offsets[-1]]), offsets)
+        if not self._settings.forms.changes_tokens:
+            self._remember(self.tokens.intern(data, spans[: offsets[-1]]), offsets)
+            return
+        ids = self._forms_of(data, spans[: offsets[-1]])
+        self._remember(ids[ids != DROPPED], offsets_of(ids != DROPPED)[offsets])
+
+    def _forms_of(self, data: Array, spans: Array) -> Array:
+        """The id of each token's final form, which Python works out once for each distinct token."""
+        forms, first = self._settings.forms, self._raw_tokens.size
+        raw_ids = self._raw_tokens.intern(data, spans)
+        new, dropped = self._raw_tokens.lines(first).split("\n")[:-1], forms.dropped
+        kept = [number for number, token in enumerate(new) if token not in dropped]
+        shortened = Strings.from_python(forms.shorten([new[number] for number in kept]))
+        self._form_ids = grown(self._form_ids, self._raw_tokens.size)
+        self._form_ids[first : self._raw_tokens.size] = DROPPED
+        self._form_ids[first:][kept] = self.tokens.intern(*shortened.padded())
+        ids: Array = self._form_ids[raw_ids]
+        return ids
 
     def _remember(self, ids: Array, offsets: Array) -> None:
         first, starts = self._n_entries, offsets[:-1] + self._n_word_tokens
@@ -66,11 +90,13 @@ class CompiledTokenizer:
 
 
 class SklearnTokenizer:
-    """Any other pattern may match across white space, so scikit-learn sees each text whole."""
+    """Any other pattern, or a function, may match across white space, so scikit-learn sees each text whole."""
 
     def __init__(self, settings: TextSettings) -> None:
+        from sklearn.feature_extraction.text import CountVectorizer
+
         self.tokens = Interner()
-        self._analyze = settings.vectorizer().set_params(ngram_range=(1, 1)).build_analyzer()
+        self._analyze = CountVectorizer(**settings.analysis()).build_analyzer()
 
     def tokenize(self, texts: Strings, words: Words, word_ids: Array) -> Tokens:
         analyzed = [self._analyze(text) for text in texts.to_python()]
@@ -79,7 +105,7 @@ class SklearnTokenizer:
 
 
 def make_tokenizer(settings: TextSettings, words: Interner, scratch: Scratch) -> CompiledTokenizer | SklearnTokenizer:
-    if settings.token_pattern in COMPILED_PATTERNS:
+    if settings.token_pattern in COMPILED_PATTERNS and not settings.tokenizer_check:
         return CompiledTokenizer(settings, words, scratch)
     return SklearnTokenizer(settings)
 
