@@ -18,6 +18,7 @@ from yelpfe.errors import SetbackError
 
 TASKS_PER_THREAD = 3  # one running, one ready on the worker, one on its way
 SECONDS_BETWEEN_HEAD_COUNTS = 2.0
+RETRIES = 2  # a task fails if its worker loses the store for a while
 
 
 class DaskRunner(Runner):
@@ -30,17 +31,19 @@ class DaskRunner(Runner):
         self._subjects: dict[str, str] = {}
 
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]:
-        return self._submit(task.__name__, task, arguments, urgent)
+        return self._submit(task.__name__, task, arguments, urgent, RETRIES)
 
     def start(self, task: Callable[..., Result], *arguments: Any) -> Handle[Result]:
-        return self._submit(task.__name__, _beside_the_others, (task, *arguments), urgent=True)
+        return self._submit(task.__name__, _beside_the_others, (task, *arguments), urgent=True, retries=0)
 
-    def _submit(self, name: str, task: Callable[..., Any], arguments: tuple[Any, ...], urgent: bool) -> Handle[Any]:
+    def _submit(
+        self, name: str, task: Callable[..., Any], arguments: tuple[Any, ...], urgent: bool, retries: int
+    ) -> Handle[Any]:
         # Dask searches plain arguments for keys and tasks, and rebuilds containers. A DataNode arrives as it is.
         wrapped = [argument if isinstance(argument, Future) else DataNode(None, argument) for argument in arguments]
         key = f"{name.strip('_')}-{uuid.uuid4().hex}"
         self._subjects[key] = _subject(arguments) or f"the step {name.strip('_')}"
-        return cast(Handle[Any], self.client.submit(task, *wrapped, key=key, priority=int(urgent)))
+        return cast(Handle[Any], self.client.submit(task, *wrapped, key=key, priority=int(urgent), retries=retries))
 
     def window(self) -> int:
         self.keep_watch()

@@ -21,6 +21,10 @@ FILES_TO_TRY = 20
 PROBLEMS_SHOWN = 8
 
 
+class NoAnswerError(SetbackError):
+    pass
+
+
 def check_cluster(client: Client, needs: Needs) -> None:
     try:
         client.wait_for_workers(1, timeout=SECONDS_FOR_A_FIRST_WORKER)
@@ -33,6 +37,12 @@ def check_cluster(client: Client, needs: Needs) -> None:
     name = f"The scheduler on {theirs['host']}"
     _raise_any([f"{name} {problem}" for problem in _install_problems(theirs, _install_reporter()(()))])
     check_workers(client, client.nthreads(), needs)
+
+
+def check_newcomers(client: Client, addresses: Collection[str], needs: Needs) -> None:
+    """One that dies before it answers is no reason to stop a job under way."""
+    with contextlib.suppress(NoAnswerError):
+        check_workers(client, addresses, needs)
 
 
 def check_workers(client: Client, addresses: Collection[str], needs: Needs) -> None:
@@ -54,7 +64,7 @@ def _ask(client: Client, question: Callable[[], Any]) -> dict[str, Any]:
     try:
         answer: dict[str, Any] = client.sync(question, callback_timeout=SECONDS_TO_ANSWER)
     except TimeoutError:
-        raise SetbackError(
+        raise NoAnswerError(
             f"The cluster did not answer the preflight within {SECONDS_TO_ANSWER} s. "
             "Check that the scheduler can reach all its workers, and run the same command again."
         ) from None

@@ -83,13 +83,13 @@ class Engine:
 
     def _checked_remote_cluster(self, scheduler: "PathLike | Client") -> Runner:
         from yelpfe.engine.dask_runner import DaskRunner, scheduler_loss_explained
-        from yelpfe.engine.preflight import check_cluster, check_workers
+        from yelpfe.engine.preflight import check_cluster, check_newcomers
         from yelpfe.engine.remote import connect
 
         if self._cluster is None:
             client = self._resources.enter_context(connect(scheduler))
             self._resources.enter_context(scheduler_loss_explained(client.scheduler_info()["address"]))
-            self._cluster = DaskRunner(client, lambda joined: check_workers(client, joined, self._needs))
+            self._cluster = DaskRunner(client, lambda joined: check_newcomers(client, joined, self._needs))
         check_cluster(self._cluster.client, self._needs)
         return self._cluster
 
