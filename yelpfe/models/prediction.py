@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from yelpfe.engine import ComputeOptions, Engine, open_engine
+from yelpfe.engine.runner import InlineRunner
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.models.model import Explanation, Model
@@ -103,7 +104,7 @@ def predict(
         no_rows = model, REVIEWS.empty_table(), np.empty((0, len(model.classes)))
         if found:
             scan = store.scan if isinstance(store, View) else None
-            work = resources.enter_context(_work_folder(target.parent if target else folder))
+            work = resources.enter_context(_work_folder(engine, folder, target))
             intake = resources.enter_context(Intake(found, BLOCK_BYTES, work))
             empty, results = prediction_table(*no_rows), _score_files(engine, folder, intake, scan)
         else:
@@ -121,8 +122,10 @@ def _discover(inputs: PathLike | Iterable[PathLike], reading: Reading, model: Mo
 
 
 @contextlib.contextmanager
-def _work_folder(parent: Location) -> Iterator[Location]:
-    """For the spool, where workers on other machines see it too. Input that is read in place needs none."""
+def _work_folder(engine: Engine, model_folder: Location, target: Location | None) -> Iterator[Location]:
+    """For the spool. The model's folder may be read-only, but it is the one that a cluster's workers surely see."""
+    is_on_cluster = not isinstance(engine.runner(0, 0), InlineRunner)
+    parent = model_folder if is_on_cluster or not target else target.parent
     folder = parent / f".yelpfe-{uuid.uuid4().hex}"
     try:
         yield folder

@@ -18,6 +18,8 @@ LONGEST_LITERAL = 100_000  # Python's parser needs hundreds of times a literal's
 _STRING = r"""(?:'[^'\\\n]*'|"[^"\\\n]*")"""
 _PAIR = re.compile(rf"({_STRING}): ({_STRING})")
 _PLAIN_DICT = re.compile(rf"\{{{_STRING}: {_STRING}(?:, {_STRING}: {_STRING})*\}}")
+# Python's parser would join the strings of NumPy's `['a' 'b']` into one, and does not know R's `c("a", "b")`.
+_VECTOR = re.compile(rf"\[{_STRING}(?:\s+{_STRING})+\]|c\({_STRING}(?:,\s+{_STRING})*\)|character\(0\)")
 
 
 def is_blank(value: Any) -> bool:
@@ -47,8 +49,12 @@ def _spelled(value: Any) -> str | None:
 
 
 def unpacked(value: Any) -> Any:
-    """The list or mapping that a cell spells in JSON or in Python; any other cell as it is. Nothing is evaluated."""
-    if not isinstance(value, str) or not (text := value.strip()).startswith(("{", "[")) or len(text) > LONGEST_LITERAL:
+    """The list or mapping that a cell spells in JSON, Python or R; any other cell as it is. Nothing is evaluated."""
+    if not isinstance(value, str) or len(text := value.strip()) > LONGEST_LITERAL:
+        return value
+    if _VECTOR.fullmatch(text):
+        return [item[1:-1] for item in re.findall(_STRING, text)]
+    if not text.startswith(("{", "[")):
         return value
     if _PLAIN_DICT.fullmatch(text):  # nearly all are, and the parser takes ten times as long
         return {name[1:-1]: item[1:-1] for name, item in _PAIR.findall(text)}

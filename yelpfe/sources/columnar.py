@@ -13,11 +13,13 @@ from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
 from yelpfe.sources.form import SLICE_BYTES, Extent, Form, Rows
 from yelpfe.sources.layout import Layout, Record
+from yelpfe.sources.rejects import NOT_UTF8
 from yelpfe.sources.streams import STEP_BYTES, Stream
 
 MAGIC = b"PAR1"
 SAMPLED_ROWS = 2000
 LARGEST_GROUP = 4  # in blocks
+BINARY = pa.types.is_binary, pa.types.is_large_binary, pa.types.is_binary_view, pa.types.is_fixed_size_binary
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,12 @@ class Parquet(Form):
         for table in self._tables(extent):
             table.validate(full=True)  # Parquet's reader does not check that text is UTF-8
             columns = {name: _plain(table[name]) for name in layout.columns if name in table.column_names}
-            yield Rows(_Table(table), columns, range(len(table)), {})
+            failures = {row: NOT_UTF8 for column in columns.values() for row in _undecodable(column)}
+            numbers: Sequence[int] = range(len(table))
+            if failures:
+                numbers = [row for row in numbers if row not in failures]
+                columns = {name: column.take(pa.array(numbers, pa.int64())) for name, column in columns.items()}
+            yield Rows(_Table(table), columns, numbers, failures)
 
     def _tables(self, extent: Extent) -> Iterator[pa.Table]:
         with Location(extent.url).open() as file:
@@ -107,7 +114,17 @@ def open_parquet(file: IO[bytes], name: str) -> Iterator[pq.ParquetFile]:
 
 def _plain(column: pa.ChunkedArray) -> pa.Array:
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if array.type == pa.uuid():
+        return pa.array([value and str(value) for value in array.to_pylist()], pa.string())
     return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+
+
+def _undecodable(column: pa.Array) -> list[int]:
+    """Some writers store text as plain bytes, which may be anything."""
+    if not any(is_kind(column.type) for is_kind in BINARY):
+        return []
+    cells = enumerate(column.to_pylist())
+    return [row for row, cell in cells if cell and cell.decode(errors="ignore").encode() != cell]
 
 
 def _as_python(table: pa.Table) -> list[Record]:

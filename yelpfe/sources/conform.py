@@ -72,8 +72,8 @@ def _convert(column: Column, field: pa.Field, layout: Layout) -> tuple[pa.Array,
         return as_categories(column)
     if not pa.types.is_string(field.type):
         return as_numbers(column, field)
-    if field.name == "postal_code":  # pandas makes 15231.0 of a column with gaps
-        return pc.replace_substring_regex(as_text(column), r"^(\d+)\.0$", r"\1"), 0
+    if field.name in ("postal_code", *layout.kept):  # pandas makes 15231.0 of 15231 in a column with gaps
+        return pc.replace_substring_regex(as_text(column), r"^(-?\d+)\.0$", r"\1"), 0
     return pc.utf8_trim_whitespace(as_text(column)) if field.name.endswith("_id") else as_text(column), 0
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import functools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -20,8 +21,9 @@ from yelpfe.sources.streams import Stream
 
 NEWLINE, RETURN, SPACE = b"\n\r "
 NONE = 256  # in place of a quote or an escape: equal to no byte
-BLANK, UNCLOSED = 0, -1  # in place of a record's width
+BLANK, UNCLOSED, MISQUOTED = 0, -1, -2  # in place of a record's width
 TITLE_ROWS = 30
+ROW_NAME = re.compile(rb'"\d+"')  # R's write.table puts one before each row, and none in the header
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,27 @@ class Delimited(Form):
         return [dict.fromkeys(names), *pa.table(columns).to_pylist()]
 
     def with_header(self, head: bytes, telling: set[str]) -> "Delimited":
-        """The header is the first row that names a field of ours, or else the first of the widest."""
+        """The header is the first row that names the most fields of ours, or else the first of the widest."""
         skipped = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
         records = self._records(head[skipped:])
         rows = {int(n): self._cells(records, n) for n in np.flatnonzero(records.widths > 0)[:TITLE_ROWS]}
         if not rows:
             return self
-        named = (number for number, cells in rows.items() if telling & set(map(fold, cells)))
-        number = next(named, max(rows, key=lambda number: sum(map(bool, rows[number]))))
-        names = [
-            f"{name} ({n + 1})" if name in rows[number][:n] and name else name or " " * n
-            for n, name in enumerate(rows[number])
-        ]
+        n_named = {number: len(telling.intersection(map(fold, cells))) for number, cells in rows.items()}
+        number = max(rows, key=lambda number: (n_named[number], n_named[number] or sum(map(bool, rows[number]))))
+        cells = self._widened(rows[number], records, [n for n in rows if n > number])
+        names = [f"{name} ({n + 1})" if name and name in cells[:n] else name or " " * n for n, name in enumerate(cells)]
         above = head[: skipped + records.starts[number + 1]]
         header = records.record(number).decode(errors="replace")
         return replace(self, names=names, header=header, header_bytes=len(above), header_lines=len(above.splitlines()))
+
+    def _widened(self, header: list[str], records: _Records, below: list[int]) -> list[str]:
+        """Some exports give every row one more cell than the header: R's row name, or an empty last one."""
+        if not below or (records.widths[below] != len(header) + 1).any():
+            return header
+        if all(map(ROW_NAME.match, records.whole(below))):
+            return ["", *header]
+        return [*header, ""] if all(row.endswith(self.separator.encode()) for row in records.whole(below)) else header
 
     def _cells(self, records: _Records, number: int) -> list[str]:
         names = list(map(str, range(records.widths[number])))
@@ -143,7 +151,10 @@ class Delimited(Form):
                 failures[n] = "repeats the header"
         for n in np.flatnonzero((records.widths != width) & (records.widths != BLANK)).tolist():
             is_cut = records.widths[n] == UNCLOSED or (records.widths[n] < width and records.is_unfinished(n))
-            failures[n] = CUT_SHORT if is_cut else f"width {records.widths[n]} where the header has {width} fields"
+            if records.widths[n] == MISQUOTED:
+                failures[n] = "a quote within a quoted field is not doubled, or a closing quote is missing"
+            else:
+                failures[n] = CUT_SHORT if is_cut else f"width {records.widths[n]} where the header has {width} fields"
         return failures
 
     def _parse(self, data: bytes, names: list[str], wanted: list[str]) -> pa.Table:
@@ -151,6 +162,9 @@ class Delimited(Form):
             return pa.schema(dict.fromkeys(wanted, pa.string())).empty_table()
         if data.startswith(codecs.BOM_UTF8) or not data.endswith(b"\n"):  # Arrow drops a mark, and wants a line end
             data = b"\n" + data + b"\n"
+        if self.escape:  # R and Spark leave a lone backslash as it is, and Arrow would drop it
+            meant = self.escape + self.quote + self.separator + "\r\n"
+            data = re.sub(rb"(?s)\\(.)", lambda pair: pair[0] if pair[1] in meant.encode() else b"\\" + pair[0], data)
         return pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
@@ -181,29 +195,35 @@ def _is_utf8(data: bytes) -> bool:
 
 @kernel
 def _find_records(data: Array, separator: int, quote: int, escape: int, starts: Array, widths: Array) -> int:
-    """Returns how many records there are. As in Arrow, a quote opens only at the start of a field."""
+    """Returns how many records there are. As in Arrow, a quote opens only at the start of a field.
+
+    Arrow reads on after a closing quote, and so would silently drop quotes or join records. Such a record is marked.
+    """
     count, at = 0, 0
     while at < len(data):
         width, field_start, is_blank, in_quotes = 1, at, True, False
+        is_closed = is_misquoted = False
         while at < len(data):
             if in_quotes and escape == NONE and not is_blank:
                 at = skip_words_without(data, at, quote)
             byte = data[at]
             at += 1
             is_blank &= byte <= SPACE or byte in (separator, quote)
+            is_misquoted |= is_closed and byte > SPACE and byte != separator
             if byte == escape:
                 at += 1
             elif byte == quote and in_quotes and at < len(data) and data[at] == quote:
                 at, is_blank = at + 1, False
             elif byte == quote:
-                in_quotes = at - 1 == field_start
+                is_closed, in_quotes = in_quotes, at - 1 == field_start
             elif byte == separator and not in_quotes:
-                width, field_start = width + 1, at
+                width, field_start, is_closed = width + 1, at, False
             elif byte in (NEWLINE, RETURN) and not in_quotes:
                 at += byte == RETURN and at < len(data) and data[at] == NEWLINE
                 break
         if count < len(widths):
             starts[count + 1] = min(at, len(data))
+            width = MISQUOTED if is_misquoted else width
             widths[count] = UNCLOSED if in_quotes or at > len(data) else BLANK if is_blank else width
         count += 1
     return count

@@ -1,10 +1,12 @@
 """Finds a table's header by the names in it, and with the header its separator and quoting.
 
-General sniffers go by the shape of the rows, and reviews are full of commas, quotes and line breaks that mislead them.
+General sniffers go by the shape of the rows: the commas in reviews mislead `csv.Sniffer`, and title rows DuckDB's and
+CleverCSV's.
 """
 
 import csv
 import io
+import re
 from dataclasses import replace
 
 from yelpfe.sources.delimited import Delimited
@@ -21,9 +23,11 @@ def find_dialect(head: bytes, telling: set[str]) -> Delimited:
         (Delimited(separator).with_header(head, telling) for separator in SEPARATORS),
         key=lambda table: (len(telling.intersection(map(fold, table.names))), sum(map(_is_name, table.names))),
     )
-    others = [replace(table, escape="\\")] if b'\\"' in head else []  # Spark's
-    others += [replace(table, quote="")] if table.separator == "\t" else []  # a database's
-    return min([table, *others], key=lambda table: _misfits(table, head))
+    candidates = [table, replace(table, escape="\\")] if b'\\"' in head else [table]  # Spark's and R's
+    if table.separator == "\t":  # a database's has no quoting, which shows in quotes that open no field
+        is_likelier = b'"' in head and not re.search(rb'(?:^(?:\xef\xbb\xbf)?|[\t\r\n])"', head)
+        candidates.insert(0 if is_likelier else len(candidates), replace(table, quote=""))
+    return min((one.with_header(head, telling) for one in candidates), key=lambda table: _misfits(table, head))
 
 
 def _is_name(cell: str) -> bool:

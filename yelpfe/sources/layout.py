@@ -1,6 +1,7 @@
 """Decides from a file's first records what it holds, and which of its fields is which of ours."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -25,6 +26,7 @@ OTHER_FILES = {"yelpingsince": "users", "fans": "users", "friends": "users", "ph
 TIP_FIELDS = {"text", "businessid", "userid", "date", "complimentcount", "likes", "type", ""}
 CHECK_IN_FIELDS = {"businessid", "date", "time", "type", "checkininfo", "weekday", "hour", "checkins", ""}
 MERGED = re.compile(r"(stars|text|date)[._][xy]", re.IGNORECASE)
+SECOND_STARS = re.compile(r"stars( \(\d+\)|[._:]1|_right)", re.IGNORECASE)  # as SQL, pandas, R and Polars name it
 DAY_COLUMN = re.compile(rf"(?:hours)?((?:{'|'.join(DAYS)})(?:open|close)?)")
 ATTRIBUTE_COLUMN = re.compile(r"attributes[._](.+)", re.IGNORECASE)
 
@@ -86,7 +88,8 @@ def find_layout(file: str, sample: list[Record], reading: Reading) -> Layout:
     else:
         raise _neither(file, fields, bool(paths_of("review_id")))
     # A field that the first records lack may yet come later.
-    paths = {ours: paths_of(ours) or [[ours]] for ours in (REVIEWS.names if kind == "review" else BUSINESS_FIELDS)}
+    wanted = REVIEWS.names if kind == "review" else BUSINESS_FIELDS
+    paths = {ours: paths_of(ours) or [[reading.field.get(ours, ours)]] for ours in wanted}
     kept = reading.keep if kind == "review" else []
     paths |= {name: fields.find(name)[:1] or [[name]] for name in kept}
     parts = _parts(fields.columns) if kind == "business" else {}
@@ -145,11 +148,16 @@ def _parts(columns: list[str]) -> dict[str, dict[str, str]]:
 
 def _refuse_merged(file: str, fields: _Fields, reading: Reading) -> None:
     for name in fields.columns:
-        match = MERGED.fullmatch(name)
-        if match and (ours := match[1].lower()) not in reading.field and not fields.find(ours):
+        if (match := MERGED.fullmatch(name)) and not fields.find(ours := match[1].lower()):
             pair = " and ".join(other for other in fields.columns if fold(other)[:-1] == ours)
+        elif SECOND_STARS.fullmatch(name) and fields.find(ours := "stars") and fields.find("text"):
+            pair = f"stars and {name}"
+        else:
+            continue
+        if ours not in reading.field:
             raise YelpfeError(
-                f"{file} is a merged table: it has {pair}. Say which is the review's, as in --field {ours}={name}, "
+                f"{file} is a merged table: it has {pair}. Say which is the review's, as in "
+                f"--field {shlex.quote(f'{ours}={name}')}, "
                 "or give the review and business files apart."
             )
 

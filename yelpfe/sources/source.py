@@ -20,6 +20,7 @@ from yelpfe.sources.layout import (
     NotOursError,
     Record,
     find_layout,
+    fold,
     telling_names,
 )
 from yelpfe.sources.lines import LONGEST_RECORD, Lines, LongRecordError
@@ -30,11 +31,12 @@ from yelpfe.sources.streams import Stream, as_utf8
 HEAD_BYTES = 1 << 20
 FORMS = {form.__name__: form for form in (jsonlines.Json, delimited.Delimited, columnar.Parquet)}
 ONE_RECORD_A_LINE = 'Save it with one record on each line: in pandas, to_json(orient="records", lines=True).'
+ROW_KEY = rb'"(\d+|[\w-]{22})"'  # a number, or one of Yelp's ids
 DOCUMENTS = {
     rb'\{\s*"(columns|schema)"\s*:': "is pandas' split or table JSON",
-    rb'\{\s*"\d+"\s*:\s*\{': "is pandas' index-oriented JSON",
-    rb'\{[^\[{]*?"(\w+)"\s*:\s*\[\s*\{': 'wraps its records in an object, as in {"data": [...]}',
-    rb'\{\s*"[^"]*"\s*:\s*(\{\s*"\d+"\s*:|\[)': "is column-oriented JSON, as pandas writes by default",
+    rb"\{\s*%s\s*:\s*\{" % ROW_KEY: "is pandas' index-oriented JSON",
+    rb'\{([^\[{]|\{[^\[{}]*\})*?"(\w+)"\s*:\s*\[\s*\{': 'wraps its records in an object, as in {"data": [...]}',
+    rb'\{\s*"[^"]*"\s*:\s*(\{\s*%s\s*:|\[)' % ROW_KEY: "is column-oriented JSON, as pandas writes by default",
     rb"\[\s*\[": "is a JSON array of rows without field names",
 }
 
@@ -96,8 +98,9 @@ def _from_head(name: str, stream: Stream, n_bytes: int, reading: Reading) -> Sou
 
 
 def _sample_table(name: str, head: bytes, is_all: bool, reading: Reading) -> tuple[Form, list[Record]]:
-    table = None if _is_binary(head) else find_dialect(head, telling_names(reading))
-    if not table or not table.names or (len(table.names) == 1 and not re.fullmatch(r"[\w-]+", table.names[0])):
+    telling = telling_names(reading)
+    table = None if _is_binary(head) else find_dialect(head, telling)
+    if not table or not (table.names[1:] or any(fold(n) in telling or re.fullmatch(r"[\w-]+", n) for n in table.names)):
         raise NotOursError(f"{name} is not JSON Lines, a JSON array, CSV, Parquet or a workbook. Check the path.")
     return table, table.sample(head, is_all)
 
