@@ -25,6 +25,7 @@ SETTINGS = {
     "distributed.worker.memory.target": False,
     "distributed.worker.memory.spill": False,
     "distributed.worker.memory.pause": False,
+    "distributed.worker.memory.terminate": 1.0,
     # Watching costs time that the workers could use.
     "distributed.worker.profile.enabled": False,
     "distributed.worker.memory.monitor-interval": "250ms",

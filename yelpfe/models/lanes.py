@@ -14,7 +14,7 @@ import numpy as np
 from yelpfe.store.scan import Piece
 from yelpfe.text.strings import offsets_of
 
-LANES_PER_SHARD = 16
+LANES_PER_SHARD = 12
 
 
 class Stretch(NamedTuple):

@@ -94,6 +94,7 @@ def fit_heads(batches: Iterable[tuple[csr_matrix, Array]], n_updates: int, terms
             for head, positive, weights in zip(heads, positives, total, strict=True):
                 head.partial_fit(X, positive[classes], classes=[False, True])
                 weights += share * np.append(head.coef_, head.intercept_.astype(np.float32))
+            del X  # before the next batch is made
     mean: Array = np.ascontiguousarray(total.T) / np.float32(n_averaged)
     return mean
 

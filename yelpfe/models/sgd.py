@@ -43,12 +43,16 @@ def fit(job: Job) -> Handle[Linear]:
 
     plan = runner.submit(_plan, job.sum_over_training_rows("Weighting terms", _count_documents), problem)
     shards = deal(job.census.pieces, count_shards(problem.n_rows))
-    fitted = {}
+    waiting: dict[int, Handle[_Shard]] = {}
+    total, n_added = None, 0
     with job.engine.progress("Learning", problem.n_rows) as progress:
         for (number, lanes), shard in runner.as_finished(_fit_shard, enumerate(shards), plan, problem):
-            fitted[number] = shard
+            waiting[number] = shard
+            while n_added in waiting:  # in a fixed order, as these are floats; and soon, to free the memory
+                total = runner.submit(_add_shard, total, waiting.pop(n_added), urgent=True)
+                n_added += 1
             progress.advance(_rows_in(lanes))
-    return runner.submit(_average_and_calibrate, plan, problem, *(fitted[number] for number in sorted(fitted)))
+    return runner.submit(_average_and_calibrate, total, len(shards), plan, problem)
 
 
 def count_shards(n_rows: int) -> int:
@@ -114,7 +118,7 @@ def _shuffled(X: csr_matrix, classes: Array, random: np.random.Generator) -> tup
 
 class _Shard(NamedTuple):
     heads: Array
-    set_aside: tuple[csr_matrix, Array]
+    set_aside: list[tuple[csr_matrix, Array]]
 
 
 def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) -> _Shard:
@@ -140,16 +144,19 @@ def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) 
         _shuffled(*_joined(batch), random) for _ in range(n_passes) for batch in mix(lanes, load, plan.batch_rows)
     )
     heads = recipe.fit_heads(batches, n_passes * _rows_in(lanes), plan.terms, problem)
-    return _Shard(heads, _joined([set_aside[stretch] for lane in lanes for stretch in lane]))
+    return _Shard(heads, [_joined([set_aside[stretch] for lane in lanes for stretch in lane])])
 
 
 def _rows_in(lanes: list[Lane]) -> int:
     return sum(stretch.end - stretch.start for lane in lanes for stretch in lane)
 
 
-def _average_and_calibrate(plan: _Plan, problem: Problem, *shards: _Shard) -> Linear:
+def _add_shard(total: _Shard | None, shard: _Shard) -> _Shard:
+    return _Shard(total.heads + shard.heads, total.set_aside + shard.set_aside) if total else shard
+
+
+def _average_and_calibrate(total: _Shard, n_shards: int, plan: _Plan, problem: Problem) -> Linear:
     release_spare_memory()
-    mean = sum(shard.heads / len(shards) for shard in shards)
-    heads = recipe.as_linear(plan.terms, np.asarray(mean), problem)
-    scores = np.vstack([shard.set_aside[0] @ heads.coef[:-1] for shard in shards]) + heads.intercept
-    return recipe.calibrated(heads, scores, np.concatenate([shard.set_aside[1] for shard in shards]), problem)
+    heads = recipe.as_linear(plan.terms, total.heads / n_shards, problem)
+    scores = np.vstack([X @ heads.coef[:-1] for X, _ in total.set_aside]) + heads.intercept
+    return recipe.calibrated(heads, scores, np.concatenate([classes for _, classes in total.set_aside]), problem)
