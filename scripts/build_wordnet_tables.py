@@ -9,6 +9,7 @@ from typing import NamedTuple
 SHIPPED = Path(__file__).parents[1] / "yelpfe" / "text" / "data" / "wordnet"
 PARTS_OF_SPEECH = ("verb", "noun", "adj", "adv")
 FOOD_ROOTS = (("food", 2), ("dish", 2))  # a noun and the number of its sense: food.n.02, dish.n.02
+ALSO_FOOD = {"ice_cream", "icecream"}  # WordNet files it under courses, outside both roots
 HYPONYM = "~"
 NOTICE_INDENT = "  "
 
@@ -54,7 +55,8 @@ def foods(wordnet: Path) -> list[str]:
     nouns = senses(wordnet / "index.noun")
     synsets = {fields[0]: synset(fields) for fields in records(wordnet / "data.noun")}
     roots = [nouns[noun][sense - 1] for noun, sense in FOOD_ROOTS]
-    return sorted({lemma.lower().replace("_", " ") for root in roots for lemma in lemmas_below(root, synsets)})
+    lemmas = ALSO_FOOD.union(*(lemmas_below(root, synsets) for root in roots))
+    return sorted({lemma.lower().replace("_", " ") for lemma in lemmas})
 
 
 def write(path: Path, lines: Iterable[str]) -> None:

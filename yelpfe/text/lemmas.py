@@ -18,7 +18,7 @@ RULES = {
 class PartOfSpeech:
     def __init__(self, name: str) -> None:
         self.lemmas = frozenset(_lines(f"{name}_lemmas"))
-        self.exceptions = {form: bases for form, *bases in map(str.split, _lines(f"{name}_exceptions"))}
+        self.exceptions = irregular_forms(name)
         self.rules = [tuple(rule.split(">")) for rule in RULES[name]]
         self._endings = tuple(ending for ending, _ in self.rules)
 
@@ -42,6 +42,11 @@ def lemmatize(token: str) -> str:
         if base := part.base_form(token):
             return base
     return token
+
+
+def irregular_forms(part_of_speech: str) -> dict[str, list[str]]:
+    """Each form that the rules don't cover, with its base forms."""
+    return {form: bases for form, *bases in map(str.split, _lines(f"{part_of_speech}_exceptions"))}
 
 
 @functools.cache
