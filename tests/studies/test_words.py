@@ -69,3 +69,36 @@ def test_unordered_classes_each_have_their_terms(write_reviews, tmp_path):
     store = yelpfe.extract(file, tmp_path / "store")
     yelpfe.train(store, target="business_id", test_size=0)
     assert {term.label: term.term for term in yelpfe.terms(store, name="default", top=1) if term.weight > 0} == dishes
+
+
+MEALS = [
+    {"text": "Tacos, a taco and ice cream.", "date": "2019-05-01 12:00:00"},
+    {"text": "A date at the pizza joint", "date": "2021-05-01 12:00:00"},
+    {"text": "TACOS!", "date": "2021-05-01 12:00:00"},
+    {"text": "Slow.", "date": "2021-05-01 12:00:00"},
+] * 30
+
+
+@pytest.mark.parametrize("options", [{}, {"food": True}, {"keep_case": True, "stem": "porter"}])
+def test_the_commonest_foods_have_exact_counts(write_reviews, tmp_path, monkeypatch, options):
+    monkeypatch.setattr("yelpfe.studies.words.ROWS_PER_TASK", 50)
+    file = write_reviews(tmp_path / "in.json", MEALS)
+    store = yelpfe.extract(file, tmp_path / "store", block_size="8KB", workers=1, **options)
+    assert len(store.pieces) > 2
+
+    def foods(view, top=20):
+        return [(one.term, one.count, one.doc_freq) for one in yelpfe.terms(view, food=True, top=top, workers=1)]
+
+    assert foods(store) == [("taco", 90, 60), ("ice cream", 30, 30), ("pizza", 30, 30)]
+    assert foods(store, top=1) == [("taco", 90, 60)]
+    assert foods(store.select(since="2020")) == [("pizza", 30, 30), ("taco", 30, 30)]
+    assert foods(store.select(since="2100")) == []
+
+
+def test_foods_on_the_command_line(planted, cli):
+    path = planted().location.url
+    assert cli("terms", path, "--food", "--json").json() == {"terms": [{"term": "soup", "count": 20, "doc_freq": 20}]}
+    assert "Commonest foods" in cli("terms", path, "--food").stdout
+    refused = cli("terms", path, "--food", "--name", "default")
+    assert refused.status == 2
+    assert "Choose one" in refused.stderr

@@ -22,18 +22,20 @@ def terms(
     filters: Options,
     compute: Options,
     top: Annotated[int, typer.Option(help="How many; for a model, each way, up to 250.")] = 20,
+    food: Annotated[bool, typer.Option("--food", help="Only foods, with plurals and phrases.")] = False,
     name: Annotated[str | None, typer.Option(help="Show this model's strongest terms instead.")] = None,
 ) -> Outcome:
-    """Show the commonest words, or a model's strongest terms."""
+    """Show the commonest words or foods, or a model's strongest terms."""
     if name is not None:
         if is_filtered(filters):
             raise UsageError("Filters don't apply to a saved model's terms. Train a model with those filters instead.")
-        weights = yelpfe.terms(store, top=top, name=name)
+        weights = yelpfe.terms(store, top=top, food=food, name=name)
         return Outcome({"terms": [asdict(term) for term in weights]}, lambda: _show_weights(weights))
-    counts = yelpfe.terms(yelpfe.open(store).select(**filters), top=top, name=None, **compute)
+    counts = yelpfe.terms(yelpfe.open(store).select(**filters), top=top, food=food, name=None, **compute)
     rows = [(word.term, word.count, word.doc_freq) for word in counts]
     document = {"terms": [asdict(word) for word in counts]}
-    return Outcome(document, lambda: show_table("Commonest words", ["word", "count", "reviews"], rows))
+    kind = "food" if food else "word"
+    return Outcome(document, lambda: show_table(f"Commonest {kind}s", [kind, "count", "reviews"], rows))
 
 
 def _show_weights(weights: "list[TermWeight]") -> None:

@@ -44,7 +44,7 @@ def food_list() -> FoodList:
     numbers = {name: number for number, name in enumerate(names)} | dict.fromkeys(left_out, NOT_FOOD)
     symbols = {"": OTHER}
     children: dict[int, int] = {}
-    meanings = {}
+    meanings: dict[int, int] = {}
     for spelling, name in _spellings(names, left_out):
         node = ROOT
         for piece in pieces_of(spelling):
