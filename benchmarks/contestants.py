@@ -47,6 +47,20 @@ _TRAIN = "yelpfe train {store}"
 _PREDICT = "yelpfe predict {store} {reviews} -o {out}.parquet"
 _STORE, _MODEL = ("features",), ("features", "train")
 
+# Options of `features`, each timed against the default.
+OPTIONS = (
+    "stop-words=english",
+    "strip-accents=unicode",
+    "stem=porter",
+    "stem=snowball",
+    "lemmatize",
+    "pos",
+    "food",
+    "readability",
+    "max-terms=100000",
+    "min-df=5",
+)
+
 # A name that ends in -1 runs on one worker.
 ENTRIES: tuple[Entry, ...] = (
     Contestant("features", _FEATURES + " -o {store} --workers {workers}", output="{store}"),
@@ -55,6 +69,10 @@ ENTRIES: tuple[Entry, ...] = (
     Contestant("predict", _PREDICT + " --workers {workers}", "features", needs=_MODEL, output="{out}.parquet"),
     Contestant("train-1", _TRAIN + " --name one --workers 1", "train", needs=_STORE, output="{store}/models/one"),
     Contestant("features-1", _FEATURES + " -o {out} --workers 1", "features"),
+    *(
+        Contestant(name, f"{_FEATURES} -o {{out}} --workers {{workers}} --{name.replace('=', ' ')}", "features")
+        for name in OPTIONS
+    ),
     _peer("polars", "polars_stream", "features", "polars"),
     _peer("dask", "plain_dask", "features", "orjson"),
     _peer("spark", "spark_mllib", "features", "pyspark", programs=("java",)),
