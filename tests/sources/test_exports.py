@@ -101,6 +101,12 @@ def test_parquet_with_bytes_and_uuids(extract):
     assert (column(store, "review_id"), yelpfe.info(store).rejected) == ([str(ids[1])], 1)
 
 
+def test_parquet_with_string_views(extract):
+    views = pa.array([None, "fine"], pa.string_view())
+    pq.write_table(pa.table({"text": views, "user_id": views}), sink := pa.BufferOutputStream())
+    assert column(extract(sink.getvalue().to_pybytes()), "user_id") == ["fine"]
+
+
 def test_a_kept_class_is_the_same_with_gaps_in_its_column(extract):
     assert column(extract("text,label\na,1.0\nb,1\nc,1.5\n", keep="label"), "label") == ["1", "1", "1.5"]
 

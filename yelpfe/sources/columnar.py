@@ -19,7 +19,8 @@ from yelpfe.sources.streams import STEP_BYTES, Stream
 MAGIC = b"PAR1"
 SAMPLED_ROWS = 2000
 LARGEST_GROUP = 4  # in blocks
-BINARY = pa.types.is_binary, pa.types.is_large_binary, pa.types.is_binary_view, pa.types.is_fixed_size_binary
+BINARY = pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary
+WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class _Table:
         return len(self.table)
 
     def whole(self, numbers: Sequence[int]) -> Iterator[bytes]:
-        rows = _as_python(self.table.take(pa.array(numbers, pa.int64())))
-        return (orjson.dumps(row, default=str) for row in rows)
+        rows = _as_python(self.table) if numbers else []  # Arrow's `take` does not know every type
+        return (orjson.dumps(rows[number], default=str) for number in numbers)
 
     def place(self, number: int) -> tuple[int, int | None]:
         return number, None
@@ -114,6 +115,8 @@ def open_parquet(file: IO[bytes], name: str) -> Iterator[pq.ParquetFile]:
 
 def _plain(column: pa.ChunkedArray) -> pa.Array:
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if array.type in WITHOUT_VIEWS:
+        return array.cast(WITHOUT_VIEWS[array.type])
     if array.type == pa.uuid():
         return pa.array([value and str(value) for value in array.to_pylist()], pa.string())
     return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
