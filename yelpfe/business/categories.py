@@ -27,7 +27,8 @@ def split_categories(joined: pa.ChunkedArray) -> pa.ListArray:
 def _with_semicolons(rows: pa.Array) -> pa.Array:
     rows = pc.replace_substring(rows, ",", ";")
     for name in _NAMES_WITH_COMMAS:
-        rows = pc.replace_substring(rows, name.replace(",", ";"), name)
+        # In any case and spacing, as people type them in options too.
+        rows = pc.replace_substring_regex(rows, "(?i)" + name.replace(", ", "; *"), name)
     return rows
 
 

@@ -90,7 +90,7 @@ class Filter:
         kept = np.ones(len(businesses), bool)
         for option, column in (("city", "city"), ("state", "state"), ("category", "categories")):
             if wanted := getattr(self, option):
-                kept &= _has_name(whole(businesses[column]), wanted, option)
+                kept &= has_name(whole(businesses[column]), wanted, option, f"--{option}")
         if self.business:
             kept &= is_in(businesses["business_id"], pa.array(self.business))
         return kept
@@ -127,21 +127,20 @@ def _names(names: str | Iterable[str] | None, option: str) -> tuple[str, ...]:
     return listed
 
 
-def _has_name(column: pa.Array, wanted: tuple[str, ...], option: str) -> Array:
-    """For each row, whether its name, or one in its list of names, is wanted."""
+def has_name(column: pa.Array, wanted: tuple[str, ...], kind: str, option: str) -> Array:
+    """For each row, whether its name, or one in its list of names, is wanted. `kind` is city, state or category."""
     is_list = pa.types.is_list(column.type)
     names = column.flatten() if is_list else column
-    spellings = _spellings(pc.unique(names).drop_null().to_pylist(), wanted, option)
-    matches = is_in(names, pa.array(spellings, pa.string()))
+    if not (known := pc.unique(names).drop_null().to_pylist()):
+        raise YelpfeError(f"{option} needs businesses that have a {kind}. Give the business file as an input too.")
+    matches = is_in(names, pa.array(_spellings(known, wanted, kind), pa.string()))
     if not is_list:
         return matches
     return np.bincount(pc.list_parent_indices(column).to_numpy()[matches], minlength=len(column)) > 0
 
 
-def _spellings(known: list[str], wanted: tuple[str, ...], option: str) -> list[str]:
-    if not known:
-        raise YelpfeError(f"--{option} needs businesses that have one. Give the business file as an input too.")
-    fold = _fold_city if option == "city" else _fold
+def _spellings(known: list[str], wanted: tuple[str, ...], kind: str) -> list[str]:
+    fold = _fold_city if kind == "city" else _fold
     by_key: dict[str, list[str]] = {}
     for name in known:
         by_key.setdefault(fold(name), []).append(name)
@@ -149,7 +148,7 @@ def _spellings(known: list[str], wanted: tuple[str, ...], option: str) -> list[s
         if fold(name) not in by_key:
             near = [repr(by_key[key][0].strip()) for key in difflib.get_close_matches(fold(name), by_key)]
             hint = f"Did you mean {' or '.join(near)}?" if near else "Check the spelling."
-            raise YelpfeError(f"No business has the {option} {name!r}. {hint}")
+            raise YelpfeError(f"No business has the {kind} {name!r}. {hint}")
     return [spelling for name in wanted for spelling in by_key[fold(name)]]
 
 
