@@ -80,16 +80,16 @@ MEALS = [
 
 
 @pytest.mark.parametrize("options", [{}, {"food": True}, {"keep_case": True, "stem": "porter"}])
-def test_the_commonest_foods_have_exact_counts(write_reviews, tmp_path, monkeypatch, options):
-    monkeypatch.setattr("yelpfe.studies.words.ROWS_PER_TASK", 50)
-    file = write_reviews(tmp_path / "in.json", MEALS)
-    store = yelpfe.extract(file, tmp_path / "store", block_size="8KB", workers=1, **options)
-    assert len(store.pieces) > 2
+def test_the_commonest_foods_have_exact_counts(write_reviews, tmp_path, options):
+    yelpfe.extract(write_reviews(tmp_path / "first.json", MEALS[:50]), tmp_path / "store", **options)
+    store = yelpfe.extract(write_reviews(tmp_path / "all.json", MEALS), tmp_path / "store", append=True)
+    assert len(store.pieces) == 2
 
     def foods(view, top=20):
-        return [(one.term, one.count, one.doc_freq) for one in yelpfe.terms(view, food=True, top=top, workers=1)]
+        return [(one.term, one.count, one.doc_freq) for one in yelpfe.terms(view, food=True, top=top)]
 
     assert foods(store) == [("taco", 90, 60), ("ice cream", 30, 30), ("pizza", 30, 30)]
+    assert foods(store.last_append(), top=1) == [("taco", 52, 35)]
     assert foods(store, top=1) == [("taco", 90, 60)]
     assert foods(store.select(since="2020")) == [("pizza", 30, 30), ("taco", 30, 30)]
     assert foods(store.select(since="2100")) == []
