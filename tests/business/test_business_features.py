@@ -18,7 +18,8 @@ def table() -> pa.Table:
     for record in records:
         hours = record.pop("hours") or {}
         record.update({field: hours.get(field.removeprefix("hours_").title()) for field in HOURS_FIELDS})
-    table = pa.Table.from_pylist(records)
+    attributes = pa.array([record.pop("attributes", None) for record in records], pa.map_(pa.string(), pa.string()))
+    table = pa.Table.from_pylist(records).append_column("attributes", attributes)
     return table.drop_columns("categories").append_column("categories", split_categories(table["categories"]))
 
 

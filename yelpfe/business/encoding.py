@@ -16,11 +16,17 @@ if TYPE_CHECKING:
 
 # Each is also the one column of the businesses that its encoding reads.
 GROUPS = ("categories", "city", "state", "attributes")
+_SINGLE_VALUED = ("city", "state")
 
 
 class OneHot(NamedTuple):
     matrix: "csr_matrix"  # a row for each business, of float64 ones and zeros
     names: list[str]  # of its columns: `categories=Pizza`, `city=Tampa`, `attributes.WiFi=free`
+
+
+class Codes(NamedTuple):
+    values: pa.Array  # for each business: an int32 or null for a city or state, and otherwise a list of them
+    names: list[str]  # what each code stands for
 
 
 class _Labels(NamedTuple):
@@ -50,6 +56,15 @@ def one_hot(businesses: pa.Table, group: str, names: Sequence[str] | None = None
     # As booleans, a category that a business lists twice adds up to one.
     flags = csr_matrix((is_named[is_named], (rows[is_named], columns[is_named])), (len(businesses), len(names)))
     return OneHot(flags.astype(np.float64), names)
+
+
+def codes(businesses: pa.Table, group: str, names: Sequence[str] | None = None) -> Codes:
+    """A value's code is the number of its column in `one_hot`."""
+    matrix, names = one_hot(businesses, group, names)
+    if group in _SINGLE_VALUED:
+        positions = pa.array(matrix.indptr[:-1], mask=np.diff(matrix.indptr) == 0)
+        return Codes(pa.array(matrix.indices, pa.int32()).take(positions), names)
+    return Codes(pa.ListArray.from_arrays(matrix.indptr, pa.array(matrix.indices, pa.int32())), names)
 
 
 def check_group(group: str) -> None:

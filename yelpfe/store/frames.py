@@ -4,6 +4,7 @@ import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
 
+from yelpfe.business.attribute_names import ATTRIBUTE_TYPES
 from yelpfe.store.scan import Piece, Scan, in_groups
 
 ROWS_PER_PARTITION = 40_000
@@ -18,6 +19,13 @@ def to_pandas(table: pa.Table) -> pd.DataFrame:
         if field.nullable and field.type in NULLABLE:
             frame[field.name] = pd.arrays.ArrowExtensionArray(table[field.name])
     return frame
+
+
+def businesses_to_pandas(table: pa.Table) -> pd.DataFrame:
+    """The attribute columns are mostly null, and keep their types all the same."""
+    attributes = list(ATTRIBUTE_TYPES)
+    others = table.drop_columns(attributes).to_pandas(maps_as_pydicts="lossy")
+    return pd.concat([others, to_pandas(table.select(attributes))], axis=1)
 
 
 def to_dask(scan: Scan, pieces: list[Piece], schema: pa.Schema) -> dd.DataFrame:

@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike
 
+from yelpfe.business import encoding
 from yelpfe.compiled import Array
 from yelpfe.engine import Needs
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
+from yelpfe.store.business_table import read_businesses
 from yelpfe.store.commit import read_manifest
-from yelpfe.store.filters import Filter, FilterOptions
+from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, FilterOptions
 from yelpfe.store.frequencies import smoothed_idf
 from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow, open_reader, read_table
@@ -116,9 +118,38 @@ class View:
 
     def businesses(self) -> "pd.DataFrame":
         """The businesses that pass the filters on city, state, category and business."""
-        table = self._read(BUSINESSES)
-        kept = np.all([np.ones(len(table), bool), *(one.keeps_businesses(table) for one in self.scan.filters)], axis=0)
-        return table.filter(kept).to_pandas(maps_as_pydicts="lossy")
+        from yelpfe.store.frames import businesses_to_pandas
+
+        return businesses_to_pandas(self.all_businesses().filter(self.keeps_businesses()))
+
+    def all_businesses(self, columns: list[str] | None = None) -> pa.Table:
+        """Of the whole store, whatever the filters."""
+        return read_businesses(self.location / BUSINESSES, columns, self.manifest.files[BUSINESSES])
+
+    def keeps_businesses(self) -> Array:
+        """Which of `all_businesses()` pass the filters."""
+        table = self.all_businesses(BUSINESS_COLUMNS)
+        masks = [np.ones(len(table), bool), *(one.keeps_businesses(table) for one in self.scan.filters)]
+        kept: Array = np.all(masks, axis=0)
+        return kept
+
+    def one_hot(self, group: str) -> encoding.OneHot:
+        """Of "categories", "city", "state" or "attributes": the rows of `businesses()`, the whole store's columns."""
+        encoding.check_group(group)
+        matrix, names = encoding.one_hot(self.all_businesses([group]), group)
+        return encoding.OneHot(matrix[self.keeps_businesses()], names)
+
+    def codes(self, group: str) -> encoding.Codes:
+        """For each of `businesses()`, the numbers of its columns in `one_hot(group)`."""
+        encoding.check_group(group)
+        values, names = encoding.codes(self.all_businesses([group]), group)
+        return encoding.Codes(values.filter(self.keeps_businesses()), names)
+
+    def aggregates(self, by: str) -> "dd.DataFrame":
+        """A row for each "business" or "user": the number of its reviews in this view, their stars, votes and dates."""
+        from yelpfe.store.aggregates import aggregate
+
+        return aggregate(self.reviews(), by)
 
     def vectorizer(self) -> "HashingVectorizer | CountVectorizer":
         """The scikit-learn vectorizer that gives the very same counts."""
