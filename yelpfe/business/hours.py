@@ -14,6 +14,11 @@ from numpy.typing import NDArray
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 HOURS_FIELDS = tuple(f"hours_{day}" for day in DAYS)
+HOURS_COLUMNS = [
+    *(f"{day}_{event}" for day in DAYS for event in ("open", "close")),
+    *("has_hours", "is_24_hours_any", "is_monday_open", "is_sunday_open"),
+    *("weekly_hours", "weekly_days", "mean_daily_hours", "monday_unknown"),
+]
 
 _MONDAY, _SUNDAY = DAYS.index("monday"), DAYS.index("sunday")
 _MINUTES_PER_HOUR = 60

@@ -76,6 +76,11 @@ class Filter:
         return bool(self.city or self.state or self.category)
 
     @property
+    def chooses_among_reviews(self) -> bool:
+        """Whether it may keep some of a business's reviews and drop others."""
+        return bool(self.since or self.before or self.sample)
+
+    @property
     def columns(self) -> list[str]:
         """Of a review, that `keeps` looks at."""
         needs = {
