@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from yelpfe.store.summary import info
     from yelpfe.store.view import Store, View
     from yelpfe.store.view import open_store as open
+    from yelpfe.studies.correlations import correlate
+    from yelpfe.studies.hours import hours
     from yelpfe.studies.words import terms
     from yelpfe.synthetic import generate
 
@@ -25,10 +27,12 @@ _HOMES = {
     "Model": "models.model.Model",
     "Store": "store.view.Store",
     "View": "store.view.View",
+    "correlate": "studies.correlations.correlate",
     "demo": "pipeline.demo",
     "doctor": "extraction.checkup.doctor",
     "extract": "extraction.job.extract",
     "generate": "synthetic.generate",
+    "hours": "studies.hours.hours",
     "info": "store.summary.info",
     "load_model": "models.storage.load_model",
     "open": "store.view.open_store",
@@ -45,10 +49,12 @@ __all__ = [
     "View",
     "YelpfeError",
     "__version__",
+    "correlate",
     "demo",
     "doctor",
     "extract",
     "generate",
+    "hours",
     "info",
     "load_model",
     "open",
