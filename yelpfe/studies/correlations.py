@@ -39,11 +39,13 @@ class _Sums:
     moments: Moments
     classes: dict[str, Array]  # for a label that is a name: its number of rows, then each statistic's sum
 
+    def __post_init__(self) -> None:
+        if len(self.classes) > MAX_CLASSES:
+            raise YelpfeError(f"The target has over {MAX_CLASSES:,} different values. Choose one with fewer classes.")
+
     def __add__(self, other: Self) -> Self:
         added = {label: sums + self.classes.get(label, 0) for label, sums in other.classes.items()}
-        if len(classes := self.classes | added) > MAX_CLASSES:
-            raise YelpfeError(f"The target has over {MAX_CLASSES:,} different values. Choose one with fewer classes.")
-        return type(self)(self.moments + other.moments, classes)
+        return type(self)(self.moments + other.moments, self.classes | added)
 
 
 def correlate(

@@ -72,7 +72,9 @@ def _draw_day(panel: "Axes", day: str, times: Array, sides: Array) -> None:
     from matplotlib.ticker import MultipleLocator
 
     opacity = float(np.clip(20 / np.sqrt(len(sides)), 0.15, 0.8))
-    panel.scatter(*times.T, s=9, c=np.take(COLOURS, sides), alpha=opacity, linewidths=0, rasterized=True)
+    panel.scatter(
+        times[:, 0], times[:, 1], s=9, c=np.take(COLOURS, sides), alpha=opacity, linewidths=0, rasterized=True
+    )
     panel.axhline(24, color="grey", linewidth=0.6)
     panel.set_title(day.title())
     panel.spines[["top", "right"]].set_visible(False)
