@@ -6,7 +6,7 @@ SEEDS ?= 50
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint kills namespaces
+.PHONY: demo test lint kills namespaces entities
 
 demo: .venv/.installed
 	$(BIN)/yelpfe demo
@@ -22,6 +22,9 @@ kills: .venv/.installed-dev
 namespaces: .venv/.installed-dev
 	$(BIN)/python -m tests.cluster.namespaces
 
+# spaCy and its model, for --entities and its tests. Needs micromamba: the model is not on PyPI.
+entities: .venv/.installed-entities
+
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -35,4 +38,11 @@ lint: .venv/.installed-dev
 
 .venv/.installed-dev: .venv/.installed
 	$(INSTALL) -e '.[dev,s3]'
+	@touch $@
+
+.venv/.installed-entities: .venv/.installed
+	$(INSTALL) -e '.[entities]'
+	micromamba create --quiet --yes --no-deps --prefix "$(CURDIR)/.venv/spacy-model" --channel conda-forge \
+		spacy-model-en_core_web_sm=3.8.0
+	cp -R .venv/spacy-model/en_core_web_sm* "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"
 	@touch $@
