@@ -81,7 +81,7 @@ def test_texts_that_spacy_would_refuse():
 @pytest.mark.parametrize(
     ("text", "passages"),
     [
-        ("The soup was cold. I'm sure I won't return!\nnever again", []),
+        ("The soup was cold. I'm sure I won't return! Nice try.\nnever again", []),
         ("It rained. We met Ana.\n\nShe left. Émile stayed", ["We met Ana.\n\nÉmile stayed"]),
         ("Bill was kind. The iPad broke.", ["Bill was kind. The iPad broke."]),
     ],

@@ -36,6 +36,14 @@ OVERLONG_WORD = re.compile(r"\S{200,}")
 
 SENTENCE = re.compile(r"\S.*?(?:[.!?]\s+|\n\s*|\Z)")
 LETTERS = re.compile(r"[^\W\d_]+")
+# Besides stop words, the words that most often open a sentence of a review.
+COMMON_OPENERS = """
+absolutely additionally amazing anyways apparently awesome best came check clean come definitely delicious despite
+drinks especially excellent finally food fresh friendly good got great highly honestly hopefully instead let like
+looking lots love loved luckily make maybe needless nice normally oh ok okay ordered overall parking people perfect
+place plenty plus pretty prices probably really sadly seriously service sorry staff stopped super sure thank thanks
+today took tried try unfortunately usually wait went wish wow yeah yes
+"""
 STOP_WORDS_THAT_ARE_NAMES = {"bill", "don", "may", "will"}
 
 _one_thread_at_a_time = threading.Lock()  # a memory zone belongs to the whole pipeline
@@ -77,7 +85,7 @@ def passages_with_names(text: str) -> Iterator[str]:
 
 
 def may_hold_name(sentence: str) -> bool:
-    """Whether it has a capital that is neither "I" nor a stop word's at the start."""
+    """Whether it has a capital that is neither "I" nor a common word's at the start."""
     words = LETTERS.findall(sentence)
     if words and words[0].lower() in _openers():
         del words[0]
@@ -86,7 +94,8 @@ def may_hold_name(sentence: str) -> bool:
 
 @functools.cache
 def _openers() -> frozenset[str]:
-    return (shipped_stop_words("english") | shipped_stop_words("nltk")) - STOP_WORDS_THAT_ARE_NAMES
+    stop_words = shipped_stop_words("english") | shipped_stop_words("nltk")
+    return stop_words.union(COMMON_OPENERS.split()) - STOP_WORDS_THAT_ARE_NAMES
 
 
 @functools.cache
