@@ -43,11 +43,11 @@ def test_an_append_takes_the_stores_settings_and_refuses_others(halves, dataset,
         yelpfe.extract(halves[1], tmp_path / "store", append=True, overwrite=True)
 
 
-def test_an_append_is_filtered_by_the_stored_businesses(halves, dataset, store, tmp_path):
+def test_a_store_of_one_city_stays_one(halves, dataset, store, tmp_path):
     reviews, businesses = "yelp_academic_dataset_review.json", dataset / "yelp_academic_dataset_business.json"
     city = store.businesses().city.mode()[0]
     yelpfe.extract([halves[0] / reviews, businesses], tmp_path / "store", city=city)
-    grown = yelpfe.extract(halves[1] / reviews, tmp_path / "store", append=True, city=city)
+    grown = yelpfe.extract(halves[1] / reviews, tmp_path / "store", append=True)
     assert (
         grown.reviews().review_id.compute().tolist() == store.select(city=city).reviews().review_id.compute().tolist()
     )
@@ -79,3 +79,18 @@ def test_predict_new_scores_the_last_append(halves, tmp_path):
 
     yelpfe.train(grown, model="nb")
     assert 200 < yelpfe.predict(grown, new=True).scores.test_rows < 400
+
+
+def test_reviews_whose_id_a_spreadsheet_mangled_are_told_apart_by_text(write_reviews, tmp_path):
+    for name, texts in (("old", ["Soup."]), ("new", ["Soup.", "Bread."])):
+        file = write_reviews(tmp_path / f"{name}.json", [{"review_id": "#NAME?", "text": text} for text in texts])
+        store = yelpfe.extract(file, tmp_path / "store", append=True)
+    assert store.reviews().text.compute().tolist() == ["Soup.", "Bread."]
+
+
+def test_field_names_carry_over_and_labels_may_be_absent(tmp_path):
+    (tmp_path / "old.json").write_text('{"text": "Soup.", "rating": 2, "label": "ham"}\n')
+    (tmp_path / "new.json").write_text('{"text": "Bread.", "rating": 4}\n')
+    yelpfe.extract(tmp_path / "old.json", tmp_path / "store", field={"stars": "rating"}, keep="label")
+    reviews = yelpfe.extract(tmp_path / "new.json", tmp_path / "store", append=True).reviews().compute()
+    assert (reviews.stars.tolist(), reviews.label.isna().tolist()) == ([2, 4], [False, True])

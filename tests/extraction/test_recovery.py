@@ -112,9 +112,10 @@ def test_an_appended_part_is_repaired_by_its_own_command(halves, tmp_path):
     yelpfe.extract(halves[0], root)
     yelpfe.extract(halves[1], root, append=True)
     sound = contents(root)
-    (root / "reviews" / "part-00001.parquet").unlink()
+    for part in (root / "reviews").iterdir():
+        part.unlink()
     with pytest.raises(YelpfeError, match=r"repeat the command that read .*second"):
-        yelpfe.extract(halves[0], root)
+        yelpfe.extract(halves[0], root, append=True)
     yelpfe.extract(halves[1], root, append=True)
     assert contents(root) == sound
 

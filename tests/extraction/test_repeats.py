@@ -19,4 +19,4 @@ def test_repeats_are_counted_exactly_over_several_ranges(tmp_path, monkeypatch, 
 def test_stored_ids_are_recognised(store):
     stored = next(store.tables(["review_id"]))["review_id"][5].as_py()
     hashes = stored_hashes(store.location, store.manifest.parts)
-    assert is_among(pa.array(["new", stored, stored]), hashes).tolist() == [False, True, True]
+    assert is_among(pa.table({"review_id": ["new", stored, stored]}), hashes).tolist() == [False, True, True]

@@ -48,7 +48,7 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
 
 
 def _described(settings: Options) -> str:
-    shown = settings | {"ngrams": "-".join(map(str, settings["ngrams"]))}
+    shown: Options = settings | {"ngrams": "-".join(map(str, settings["ngrams"]))}
     if isinstance(shown["stop_words"], tuple):
         shown["stop_words"] = f"{len(shown['stop_words']):,} of your own"
     if vocabulary := shown["vocabulary"]:

@@ -1,11 +1,12 @@
 """`extract`: decide whether to build, append or repair, and do it under the store's lock."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Unpack, cast
 
 from yelpfe.engine import ComputeOptions, Engine, open_engine
 from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.extraction.appending import inherit_filters, inherit_reading, inherit_settings
 from yelpfe.extraction.building import build
 from yelpfe.extraction.repair import find_damage, rebuild_parts
 from yelpfe.extraction.tasks import feature_names
@@ -19,7 +20,7 @@ from yelpfe.store.filters import Filter, FilterOptions
 from yelpfe.store.lock import locked
 from yelpfe.store.manifest import Manifest, Recipe
 from yelpfe.store.view import Store
-from yelpfe.text.settings import TextOptions, TextSettings, as_option
+from yelpfe.text.settings import TextOptions, TextSettings
 from yelpfe.units import parse_size
 
 DEFAULT_BLOCK_SIZE = "32MB"
@@ -48,17 +49,7 @@ def extract(
     if append and overwrite:
         raise UsageError("--append adds to a store and --overwrite replaces it. Choose one.")
     root, block_bytes = Location.of(output), parse_size(block_size, "--block-size")
-    given = _only(options, TextOptions.__optional_keys__)
-    settings, reading = TextSettings(**given), Reading.of(options)
-    wanted = Filter.of(**_only(options, FilterOptions.__optional_keys__))
-    if append and (root / layout.MANIFEST).exists():
-        settings, reading = _as_stored(root, read_manifest(root), given, reading)
-    if settings.entities:
-        from yelpfe.text.entities import check_installed
-
-        check_installed()
-    if reading.keep and (taken := set(reading.keep) & set(feature_names(settings))):
-        raise UsageError(f"--keep can't carry {taken.pop()} along: the store has a column of that name.")
+    settings, reading, wanted = _read_options(options, root, append)
     with open_engine(cast(ComputeOptions, _only(options, options.keys() - STORE_OPTIONS))) as engine:
         found = discover(inputs, reading)
         found.check_options()
@@ -69,6 +60,8 @@ def extract(
             if changes := request.from_scratch() if overwrite else request.on_top_of(previous, append):
                 check_lock()
                 commit(root, changes, previous)
+                if changes.shortfall:
+                    raise YelpfeError(changes.shortfall)
     return Store(root, settings.tokenizer)
 
 
@@ -76,28 +69,27 @@ def _only(options: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: options[name] for name in names if name in options}
 
 
-def _as_stored(
-    root: Location, stored: Manifest, given: dict[str, Any], reading: Reading
-) -> tuple[TextSettings, Reading]:
-    """An append takes the store's settings and kept columns. Any that it names must agree."""
-    if not stored.settings.is_hashed:
-        raise YelpfeError(
-            f"{root} has an exact vocabulary, which new reviews would change, so it takes no --append. "
-            "Build it again from all the input with --overwrite, or build a hashed store."
-        )
-    keep = stored.runs[0].recipe.reading.get("keep", [])
-    settings = stored.settings.with_tokenizer(given.get("tokenizer"))
-    asked = replace(settings, **given)
-    conflicts = [name for name in given if getattr(asked, name) != getattr(settings, name)]
-    if conflicts or (reading.keep and set(reading.keep) != set(keep)):
-        option = as_option(next(iter(conflicts), "keep"))
-        raise YelpfeError(f"{root} was made with other settings: its {option} differs. Leave that out to append.")
-    return settings, replace(reading, keep=keep)
+def _read_options(options: ExtractOptions, root: Location, append: bool) -> tuple[TextSettings, Reading, Filter]:
+    text, filters = (_only(options, group.__optional_keys__) for group in (TextOptions, FilterOptions))
+    settings, reading = TextSettings(**text), Reading.of(options)
+    if append and (root / layout.MANIFEST).exists():
+        stored = read_manifest(root)
+        settings, reading = inherit_settings(root, stored, text), inherit_reading(root, stored, reading)
+        filters = inherit_filters(stored, filters)
+    if settings.entities:
+        from yelpfe.text.entities import check_installed
+
+        check_installed()
+    if reading.keep and (taken := set(reading.keep) & set(feature_names(settings))):
+        raise UsageError(f"--keep can't carry {taken.pop()} along: the store has a column of that name.")
+    return settings, reading, Filter.of(**filters)
 
 
 def _recipe(block_size: int, inputs: Inputs, wanted: Filter) -> Recipe:
     files = [{"url": file.url, "size": file.size, "version": file.version} for file in inputs.files]
-    reading = {name: value for name, value in asdict(inputs.reading).items() if value and name != "limit"}
+    reading = {
+        name: value for name in ("field", "keep", "encoding", "date_order") if (value := getattr(inputs.reading, name))
+    }
     return Recipe(files, block_size, reading, wanted.to_json())
 
 
@@ -122,7 +114,8 @@ class _Request:
         if self.recipe in (recipes[1:] if append else recipes[:1]):
             return self._mend(stored, recipes.index(self.recipe, int(append)))
         if append and recipes:
-            return self._build(replace(stored, settings=self.settings))
+            mended = self._mend(stored, 0) if self.recipe == recipes[0] else None  # an append may have made the store
+            return mended or self._build(replace(stored, settings=self.settings))
         is_same_input = self.recipe.inputs == stored.runs[0].recipe.inputs
         raise YelpfeError(
             f"{self.root} already holds a store, made from "

@@ -62,7 +62,8 @@ def rebuild_parts(
                 progress.advance(1)
     drafts = {part.path: Drafts(folder, block) for block, part in lost.items()}
     parts = [_as_rebuilt(part, drafts[part.path]) if part.path in drafts else part for part in stored.parts]
-    return Changes(replace(stored, parts=parts), {path: draft.part for path, draft in drafts.items()})
+    shortfall = _beyond_this_run(root, stored, left) if (left := damaged - drafts.keys()) else None
+    return Changes(replace(stored, parts=parts), {path: draft.part for path, draft in drafts.items()}, shortfall)
 
 
 def _is_not_among(lost: frozenset[str], block: str) -> bool:

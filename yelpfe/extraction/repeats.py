@@ -6,6 +6,7 @@ does not grow with the input. Two of 100 million different ids share a hash once
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from yelpfe.compiled import Array
 from yelpfe.location import Location
@@ -16,6 +17,7 @@ from yelpfe.text.strings import Strings
 
 HASHES_AT_ONCE = 1_000_000
 HASH = np.dtype("<u8")
+SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#N/A", "#NUM!", "#DIV/0!", "#NULL!", "#ERROR!")
 
 
 def hash_ids(ids: pa.Array | pa.ChunkedArray) -> Array:
@@ -47,20 +49,35 @@ def count_repeats(files: list[Location], n_ids: int) -> int:
 
 
 def stored_hashes(root: Location, parts: list[Part]) -> Array:
-    """Of every review id in these parts, sorted: 8 bytes a review."""
+    """Of every review in these parts, sorted: 8 bytes each."""
     hashes = np.empty(sum(part.n_rows for part in parts), HASH)
     start = 0
     for part in parts:
-        hashes[start : start + part.n_rows] = hash_ids(read_table(root / part.path, ["review_id"], part.size)[0])
+        reviews = read_table(root / part.path, ["review_id"], part.size)
+        if pc.any(_is_mangled(reviews)).as_py():
+            reviews = read_table(root / part.path, ["review_id", "text"])
+        hashes[start : start + part.n_rows] = _identities(reviews)
         start += part.n_rows
     hashes.sort()
     return hashes
 
 
-def is_among(ids: pa.Array | pa.ChunkedArray, sorted_hashes: Array) -> Array:
-    hashes = hash_ids(ids)
+def is_among(reviews: pa.Table, sorted_hashes: Array) -> Array:
+    hashes = _identities(reviews)
     found: Array = np.searchsorted(sorted_hashes, hashes, "right") > np.searchsorted(sorted_hashes, hashes)
     return found
+
+
+def _identities(reviews: pa.Table) -> Array:
+    """A review is known by its id, or by its text where a spreadsheet has made the id `#NAME?`."""
+    hashes = hash_ids(reviews["review_id"])
+    if (is_mangled := _is_mangled(reviews).to_numpy()).any():
+        hashes[is_mangled] = hash_ids(reviews["text"].filter(is_mangled))
+    return hashes
+
+
+def _is_mangled(reviews: pa.Table) -> pa.ChunkedArray:
+    return pc.is_in(reviews["review_id"], pa.array(SPREADSHEET_ERRORS))
 
 
 def _read_up_to(file: Location, start: int, last: np.uint64, expected: int) -> Array:

@@ -103,7 +103,7 @@ def _filtered(
 
 def _unseen(tables: Iterator[pa.Table], stored_ids: Array | None, account: Account) -> Iterator[pa.Table]:
     for table in tables:
-        kept = table if stored_ids is None else table.filter(~is_among(table["review_id"], stored_ids))
+        kept = table if stored_ids is None else table.filter(~is_among(table, stored_ids))
         account.skipped += len(table) - len(kept)
         yield kept
 

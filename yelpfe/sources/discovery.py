@@ -50,7 +50,8 @@ class Inputs:
             return
         layouts = [source.layout for source in sources or (file.source for file in self.files) if source]
         given = {f"--field {ours}": theirs for ours, theirs in self.reading.field.items()}
-        for option, name in (given | {f"--keep {name}": name for name in self.reading.keep}).items():
+        given |= {} if self.reading.may_lack_kept else {f"--keep {name}": name for name in self.reading.keep}
+        for option, name in given.items():
             if not any(option in layout.options_met for layout in layouts):
                 unused = dict.fromkeys(name for layout in layouts for name in layout.unused)
                 hint = f"The fields not in use are: {', '.join(unused)}." if unused else "Check the spelling."

@@ -53,6 +53,7 @@ class Reading:
     encoding: str
     date_order: str | None
     limit: RejectLimit
+    may_lack_kept: bool = False  # the columns were asked for by a store or a model, not by the user
 
     @classmethod
     def of(cls, options: ReadOptions) -> Self:

@@ -20,6 +20,7 @@ SECONDS_TO_WAIT_FOR_A_COMMIT = 120
 class Changes(NamedTuple):
     manifest: Manifest
     drafts: dict[str, Location]  # by their path in the store
+    shortfall: str | None = None  # what is still wrong with the store after them
 
 
 def read_manifest(root: Location) -> Manifest:
@@ -58,7 +59,7 @@ def unfinished_jobs(root: Location) -> list[Location]:
 
 def commit(root: Location, changes: Changes, previous: Manifest | None) -> None:
     """Move each draft to its path in the store, and drop what only `previous` had. The caller holds the lock."""
-    manifest, drafts = changes
+    manifest, drafts, _ = changes
     moves = {path: draft.url.removeprefix(f"{root}/") for path, draft in drafts.items()}
     stale = sorted(previous.sizes.keys() - manifest.sizes.keys()) if previous else []
     (root / MANIFEST).write_json(manifest.to_json() | {"committing": {"move": moves, "remove": stale}})

@@ -74,4 +74,5 @@ def _shortener(stem: str | None) -> Callable[[str], str]:
         return lemmatize
     from nltk.stem import PorterStemmer, SnowballStemmer
 
-    return functools.lru_cache(1 << 16)((PorterStemmer() if stem == "porter" else SnowballStemmer("english")).stem)
+    stemmer = PorterStemmer() if stem == "porter" else SnowballStemmer("english")
+    return functools.lru_cache(1 << 16)(stemmer.stem)
