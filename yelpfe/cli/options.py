@@ -70,7 +70,7 @@ def features(
     entities: Annotated[bool | None, _feature("Count persons, places and organisations.", "--entities")] = None,
     food: Annotated[bool | None, _feature("List each review's food words.", "--food")] = None,
     readability: Annotated[bool | None, _feature("Add Flesch's scores and a few counts.", "--readability")] = None,
-    block_size: Annotated[str, _feature("Input for each task and part.", metavar="SIZE")] = "32MB",
+    block_size: Annotated[str | None, _feature("Input for each task.", metavar="SIZE", show_default="32MB")] = None,
     append: Annotated[bool, _feature("Add to a store, with its settings, skipping known ids.", "--append")] = False,
     overwrite: Annotated[bool, _feature("Replace a store made from other input or settings.", "--overwrite")] = False,
 ) -> None: ...

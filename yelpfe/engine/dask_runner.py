@@ -8,16 +8,19 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, cast
 
+import psutil
 from dask.task_spec import DataNode
-from distributed import Client, Future, KilledWorker, secede
+from distributed import Client, Future, KilledWorker, get_worker, secede
 from distributed.client import ClosedClientError, FutureCancelledError
 from distributed.comm.core import CommClosedError
 
 from yelpfe.engine.runner import Handle, Result, Runner
 from yelpfe.errors import SetbackError
+from yelpfe.memory import release_spare_memory
 
 TASKS_PER_THREAD = 3  # one running, one ready on the worker, one on its way
 SECONDS_BETWEEN_HEAD_COUNTS = 2.0
+CROWDED = 0.7
 RETRIES = 2  # a task fails if its worker loses the store for a while
 
 
@@ -31,7 +34,7 @@ class DaskRunner(Runner):
         self._subjects: dict[str, str] = {}
 
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]:
-        return self._submit(task.__name__, task, arguments, urgent, RETRIES)
+        return self._submit(task.__name__, _tidily, (task, *arguments), urgent, RETRIES)
 
     def start(self, task: Callable[..., Result], *arguments: Any) -> Handle[Result]:
         return self._submit(task.__name__, _beside_the_others, (task, *arguments), urgent=True, retries=0)
@@ -92,6 +95,15 @@ def scheduler_loss_explained(address: str) -> Iterator[None]:
         raise SetbackError(
             f"Lost the scheduler at {address}. Start it again, then run the same command: finished blocks are kept."
         ) from error
+
+
+def _tidily(task: Callable[..., Result], *arguments: Any) -> Result:
+    """Memory that a task freed is quick to use again, so it is handed back only when the worker nears its limit."""
+    result = task(*arguments)
+    limit = get_worker().memory_manager.memory_limit
+    if limit and psutil.Process().memory_info().rss > CROWDED * limit:
+        release_spare_memory()
+    return result
 
 
 def _beside_the_others(task: Callable[..., Result], *arguments: Any) -> Result:

@@ -24,6 +24,7 @@ from yelpfe.text.settings import TextOptions, TextSettings
 from yelpfe.units import parse_size
 
 DEFAULT_BLOCK_SIZE = "32MB"
+ENTITIES_BLOCK_SIZE = "2MB"  # spaCy would take minutes over a usual block, while other workers stood idle
 STORE_OPTIONS = TextOptions.__optional_keys__ | ReadOptions.__optional_keys__ | FilterOptions.__optional_keys__
 
 
@@ -35,7 +36,7 @@ def extract(
     inputs: PathLike | Iterable[PathLike],
     output: PathLike,
     *,
-    block_size: int | str = DEFAULT_BLOCK_SIZE,
+    block_size: int | str | None = None,
     append: bool = False,
     overwrite: bool = False,
     **options: Unpack[ExtractOptions],
@@ -48,8 +49,10 @@ def extract(
     """
     if append and overwrite:
         raise UsageError("--append adds to a store and --overwrite replaces it. Choose one.")
-    root, block_bytes = Location.of(output), parse_size(block_size, "--block-size")
+    root = Location.of(output)
     settings, reading, wanted = _read_options(options, root, append)
+    usual_size = ENTITIES_BLOCK_SIZE if settings.entities else DEFAULT_BLOCK_SIZE
+    block_bytes = parse_size(usual_size if block_size is None else block_size, "--block-size")
     with open_engine(cast(ComputeOptions, _only(options, options.keys() - STORE_OPTIONS))) as engine:
         found = discover(inputs, reading)
         found.check_options()

@@ -43,7 +43,7 @@ class Model:
     classes: list[Label]
     class_sizes: list[int]  # in the training rows
     linear: Linear
-    trained_on: str  # the store's fingerprint at the time
+    trained_on: str  # the store's `rows_digest` at the time
     scores: Scores = field(default_factory=Scores)
     terms: list[TermWeight] = field(default_factory=list)
 

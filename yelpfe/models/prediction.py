@@ -176,7 +176,7 @@ def _score_store(engine: Engine, folder: Location, model: Model, view: View) -> 
 def _parts_since(model: Model, manifest: Manifest) -> frozenset[str]:
     """Those appended after the model was trained. It has seen none of their rows, so all are test rows."""
     for run in range(1, len(manifest.runs)):
-        if manifest.before(run).fingerprint == model.trained_on:
+        if manifest.before(run).rows_digest == model.trained_on:
             return frozenset(part.path for part in manifest.parts if part.run >= run)
     return frozenset()
 

@@ -95,7 +95,7 @@ def _fit_and_score(job: Job, view: View, options: Training) -> Model:
         problem.classes,
         problem.class_sizes.tolist(),
         runner.fetch(linear),
-        view.manifest.fingerprint,
+        view.manifest.rows_digest,
         terms=runner.fetch(terms),
     )
     return replace(model, scores=Scores.of(tally, model.target, model.commonest_class))

@@ -126,10 +126,12 @@ class Manifest:
     @property
     def fingerprint(self) -> str:
         """Of all that decides the contents. It is known before the job has run."""
-        recipe = json.dumps(
-            [self.settings.as_asked.to_json(), *(asdict(run.recipe) for run in self.runs)], sort_keys=True
-        )
-        return hashlib.sha256(recipe.encode()).hexdigest()[:16]
+        return _digest([self.settings.as_asked.to_json(), *(asdict(run.recipe) for run in self.runs)])
+
+    @property
+    def rows_digest(self) -> str:
+        """Tells one set of rows from another by their numbers, and is the same wherever the input lay."""
+        return _digest([(part.row_groups, part.n_terms) for part in self.parts])
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(replace(self, settings=TextSettings())) | {"settings": self.settings.to_json()}
@@ -149,6 +151,10 @@ class Manifest:
                 f"The store's {MANIFEST} is damaged: {cause}. Delete the store and build it again."
             ) from None
         return cls(**fields)
+
+
+def _digest(document: Any) -> str:
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def read_versioned(file: Location, expected_format: str, newest: int) -> dict[str, Any]:
