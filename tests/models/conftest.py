@@ -54,3 +54,18 @@ def sgd_path(request, monkeypatch):
     if request.param == "sharded":
         monkeypatch.setattr(sgd, "count_shards", lambda n_rows: 2)
     return request.param
+
+
+@pytest.fixture
+def store_with_businesses(write_reviews, tmp_path_factory):
+    """`store_with_businesses(reviews, businesses)`. Each business is some fields, and its id is `b0`, `b1` and on."""
+
+    def make(reviews, businesses):
+        folder = tmp_path_factory.mktemp("joined")
+        usual = {"name": "Place", "city": "Ayr", "state": "PA", "is_open": 1, "categories": None, "hours": None}
+        records = (usual | {"business_id": f"b{number}"} | fields for number, fields in enumerate(businesses))
+        (folder / "businesses.json").write_text("".join(json.dumps(record) + "\n" for record in records))
+        inputs = [write_reviews(folder / "reviews.json", reviews), folder / "businesses.json"]
+        return yelpfe.extract(inputs, folder / "store")
+
+    return make

@@ -58,19 +58,23 @@ def predict(
         source, inputs or None, output=output, name=name, new=new, keep_rows=False, **reading, **compute
     )
     document = {"reviews": result.reviews, "rejected": result.rejected, "output": result.output}
+    document["unknown_businesses"] = result.unknown_businesses
     return Outcome(document | asdict(result.scores), lambda: _show_predictions(result, bool(inputs)))
 
 
 def _explained(explanation: "Explanation") -> Outcome:
     probabilities = {f"p_{label}": p for label, p in explanation.probabilities.items()}
     terms = [{"term": term, "weight": weight} for term, weight in explanation.terms]
+    columns = [{"column": column, "weight": weight} for column, weight in explanation.columns]
 
     def show() -> None:
         say(f"Prediction: {explanation.prediction}")
         show_table("Probabilities", list(map(str, explanation.probabilities)), [list(probabilities.values())])
         show_table("Terms that moved it", ["term", "weight"], explanation.terms[:TERMS_EXPLAINED])
+        if columns:
+            show_table("Columns that moved it", ["column", "weight"], explanation.columns[:TERMS_EXPLAINED])
 
-    return Outcome({"prediction": explanation.prediction, **probabilities, "terms": terms}, show)
+    return Outcome({"prediction": explanation.prediction, **probabilities, "terms": terms, "columns": columns}, show)
 
 
 def _show_predictions(result: "Predictions", is_of_files: bool) -> None:
@@ -79,6 +83,8 @@ def _show_predictions(result: "Predictions", is_of_files: bool) -> None:
     if result.rejected:
         kept = f"They are in {short(result.rejects_file)}." if result.rejects_file else "With -o they are kept too."
         say(f"Rejected {result.rejected:,} records. {kept}")
+    if result.unknown_businesses:
+        say(f"{result.unknown_businesses:,} are of businesses that the store lacks, so only their text counted.")
     shown = [name for name in result.table.column_names if name.startswith(("review_id", "prediction", "p_"))]
     show_table("The first rows", shown, (list(row.values()) for row in result.table.select(shown).to_pylist()))
     if result.scores.test_rows:

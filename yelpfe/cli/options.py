@@ -78,11 +78,32 @@ def features(
 
 def training(
     model: Annotated[str, _training("sgd, or nb for Naive Bayes.")] = "sgd",
-    target: Annotated[str, _training("stars, five-star, polarity, or a column of classes.")] = "stars",
+    target: Annotated[str, _training("stars, five-star, polarity, category, business.COLUMN or a column.")] = "stars",
+    group: Annotated[
+        list[str] | None, _training("The categories to predict, such as Italian,Steakhouses.", metavar="NAME,...")
+    ] = None,
+    against: Annotated[
+        list[str] | None, _training("Make --group one class, and these the other.", metavar="NAME,...")
+    ] = None,
+    with_: Annotated[
+        list[str] | None,
+        _training(
+            "Columns beside the terms: statistics, pos, entities, food, readability, hours, categories, attributes.",
+            "--with",
+            metavar="GROUP,...",
+        ),
+    ] = None,
     name: Annotated[str, _training("The model's name in the store.")] = "default",
-    split: Annotated[str, _training("review, user, business, or the date where test rows begin.")] = "review",
+    split: Annotated[
+        str | None,
+        _training(
+            "review, user, business, or the date where test rows begin.",
+            show_default="review; business for a business's target",
+        ),
+    ] = None,
     test_size: Annotated[float, _training("The share of ids kept for testing.")] = 0.2,
     class_weight: Annotated[str | None, _training("balanced, to count every class alike.")] = None,
+    penalty: Annotated[str | None, _training("l2, or l1 to give most terms no weight.", show_default="l2")] = None,
     seed: Seed = 0,
 ) -> None: ...
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from yelpfe.compiled import Array
 from yelpfe.engine import Engine, Runner
 from yelpfe.errors import YelpfeError
+from yelpfe.store.join import Businesses
 from yelpfe.store.scan import Piece, Scan, in_groups, rows_in
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Label, Target
@@ -52,6 +53,10 @@ class Source:
     target: Target
     split: Split
 
+    @property
+    def businesses(self) -> Businesses:
+        return Businesses.of(self.scan)
+
     def training(self, piece: Piece, columns: Iterable[str] = ()) -> Examples:
         return self._side(False, piece, columns)
 
@@ -60,7 +65,7 @@ class Source:
 
     def _side(self, is_test: bool, piece: Piece, columns: Iterable[str]) -> Examples:
         table = self.scan.read(piece, [self.target.column, self.split.column, *columns])
-        labels = self.target.labels(table)
+        labels = self.target.labels(table, self.businesses)
         kept = labels.is_valid().to_numpy(zero_copy_only=False) & (self.split.is_test(table) == is_test)
         return Examples(table, np.flatnonzero(kept), labels.filter(kept))
 

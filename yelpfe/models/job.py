@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from yelpfe.compiled import Array
 from yelpfe.engine import Engine, Handle, Runner
+from yelpfe.models.covariates import Covariates
 from yelpfe.models.examples import Census, Source, tasks_over
 from yelpfe.store.frequencies import add_counts
+from yelpfe.store.parquet import COUNT_COLUMNS
 from yelpfe.store.scan import Piece, rows_in
 from yelpfe.store.targets import Label
 from yelpfe.text.settings import TextSettings
@@ -22,10 +24,17 @@ class Problem:
     class_sizes: Array
     is_balanced: bool
     seed: int
+    penalty: str
+    covariates: Covariates
 
     @property
     def n_rows(self) -> int:
         return int(self.class_sizes.sum())
+
+    @property
+    def inputs(self) -> list[str]:
+        """The stored columns that a model looks at."""
+        return [*COUNT_COLUMNS, *self.covariates.inputs]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,10 @@ from yelpfe.text.counts import Counts
 
 @dataclass(frozen=True)
 class Linear:
-    """Only the columns seen in training are kept. `coef` has a row for each, and a last one for all the others."""
+    """Only the term columns seen in training are kept.
+
+    `coef` has a row for each of those, then one for each covariate, and a last one for all the other terms.
+    """
 
     scheme: Scheme
     n_columns: int
@@ -28,12 +31,21 @@ class Linear:
             weighting.position[weighting.position == DROPPED] = len(self.columns)
         return weighting
 
+    @property
+    def term_coef(self) -> Array:
+        return self.coef[: len(self.columns)]
+
+    @property
+    def covariate_coef(self) -> Array:
+        return self.coef[len(self.columns) : -1]
+
     def scores(self, counts: Counts, rows: Array | None = None) -> Array:
         scores: Array = self.weighting.apply(counts, rows).times(self.coef) + self.intercept
         return scores
 
-    def probabilities(self, counts: Counts, rows: Array | None = None) -> Array:
-        scores = self.scores(counts, rows)
+    def probabilities(self, counts: Counts, rows: Array | None = None, added: Array | float = 0.0) -> Array:
+        """`added` is what the covariates add to the scores."""
+        scores = self.scores(counts, rows) + added
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         probabilities: Array = odds / odds.sum(axis=1, keepdims=True)
         return probabilities

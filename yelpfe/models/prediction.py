@@ -15,7 +15,15 @@ from yelpfe.engine.runner import InlineRunner
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.models.model import Explanation, Model
-from yelpfe.models.prediction_tasks import Scored, prediction_table, score_block, score_pieces, store_prediction_table
+from yelpfe.models.prediction_tasks import (
+    Scored,
+    inputs_for,
+    parts_since,
+    prediction_table,
+    score_block,
+    score_pieces,
+    store_prediction_table,
+)
 from yelpfe.models.scores import Scores, Tally
 from yelpfe.models.storage import DEFAULT_NAME, find_model, read_model
 from yelpfe.sources.discovery import Inputs, discover
@@ -23,9 +31,8 @@ from yelpfe.sources.intake import Intake
 from yelpfe.sources.options import Reading, ReadOptions
 from yelpfe.sources.rejects import Reject, to_json_lines
 from yelpfe.sources.schema import REVIEWS
-from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
+from yelpfe.store.manifest import BUSINESSES, MANIFEST, TERMS, WORDS
 from yelpfe.store.manifest import REVIEWS as REVIEWS_FOLDER
-from yelpfe.store.parquet import COUNT_COLUMNS
 from yelpfe.store.scan import Scan, in_groups, rows_in
 from yelpfe.store.summary import root_of
 from yelpfe.store.table_files import check_table_file, table_file
@@ -51,6 +58,7 @@ class Predictions:
     output: str | None
     rejects_file: str | None
     table: pa.Table  # every row; only the first few if they went to a file
+    unknown_businesses: int  # rows whose business the store lacks, if the model uses businesses
 
     def to_pandas(self) -> "pd.DataFrame":
         if self.output is None:
@@ -103,7 +111,7 @@ def predict(
     with open_engine(cast(ComputeOptions, compute)) as engine, contextlib.ExitStack() as resources:
         no_rows = model, REVIEWS.empty_table(), np.empty((0, len(model.classes)))
         if found:
-            scan = store.scan if isinstance(store, View) else None
+            scan = _scan_for_files(store, model)
             work = resources.enter_context(_work_folder(engine, folder, target))
             intake = resources.enter_context(Intake(found, BLOCK_BYTES, work))
             empty, results = prediction_table(*no_rows), _score_files(engine, folder, intake, scan)
@@ -111,6 +119,19 @@ def predict(
             view = as_view(store).last_append() if new else as_view(store)
             empty, results = store_prediction_table(*no_rows), _score_store(engine, folder, model, view)
         return _collect(results, model, empty, target, keep_rows and not target)
+
+
+def _scan_for_files(store: PathLike | View, model: Model) -> Scan | None:
+    """It brings a view's filters, and the store's businesses if the model has a use for them."""
+    groups = model.covariates.of_business.groups
+    if isinstance(store, View) or ((groups or model.target.business_column) and (root_of(store) / MANIFEST).exists()):
+        return as_view(store).scan
+    if groups:
+        raise YelpfeError(
+            f"This model uses each business's {', '.join(groups)}, and its folder alone has no businesses. "
+            "Give a store that has them, with the model's folder in its models/."
+        )
+    return None
 
 
 def _discover(inputs: PathLike | Iterable[PathLike], reading: Reading, model: Model) -> Inputs:
@@ -162,29 +183,24 @@ def _score_files(engine: Engine, folder: Location, intake: Intake, scan: Scan | 
 
 
 def _score_store(engine: Engine, folder: Location, model: Model, view: View) -> Iterator[Scored]:
-    inputs = [*COUNT_COLUMNS] if view.settings == model.settings else ["text"]
-    inputs += {model.target.column} & set(view.schema.names)
     runner = engine.runner(*view.extent)
     tasks = in_groups(view.pieces, ROWS_PER_TASK)
     with engine.progress("Predicting", rows_in(view.pieces)) as progress:
-        shared = runner.submit(read_model, folder), view.scan, inputs, _parts_since(model, view.manifest)
+        shared = (
+            runner.submit(read_model, folder),
+            view.scan,
+            inputs_for(model, view),
+            parts_since(model, view.manifest),
+        )
         for pieces, scored in runner.map(score_pieces, tasks, *shared):
             yield scored
             progress.advance(rows_in(pieces))
 
 
-def _parts_since(model: Model, manifest: Manifest) -> frozenset[str]:
-    """Those appended after the model was trained. It has seen none of their rows, so all are test rows."""
-    for run in range(1, len(manifest.runs)):
-        if manifest.before(run).rows_digest == model.trained_on:
-            return frozenset(part.path for part in manifest.parts if part.run >= run)
-    return frozenset()
-
-
 def _collect(
     results: Iterable[Scored], model: Model, empty: pa.Table, target: Location | None, keeps_all: bool
 ) -> Predictions:
-    kept, n_rows, tally = [empty], 0, Tally()
+    kept, n_rows, n_unknown, tally = [empty], 0, 0, Tally()
     rejects: list[Reject] = []
     with table_file(target, empty.schema) if target else contextlib.nullcontext(lambda table: None) as write:
         for scored in results:
@@ -194,10 +210,11 @@ def _collect(
                 kept.append(table if keeps_all else table.slice(0, PREVIEW_ROWS - n_rows))
             n_rows, tally = n_rows + len(table), tally + scored.tally
             rejects += scored.rejects
+            n_unknown += scored.unknown_businesses
     rejects_file = _save_rejects(rejects, target) if target else None
     scores = Scores.of(tally, model.target, model.commonest_class)
     return Predictions(
-        n_rows, len(rejects), scores, target.url if target else None, rejects_file, pa.concat_tables(kept)
+        n_rows, len(rejects), scores, target.url if target else None, rejects_file, pa.concat_tables(kept), n_unknown
     )
 
 

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
@@ -20,6 +21,7 @@ from yelpfe.compiled import Array
 from yelpfe.models.job import Problem
 from yelpfe.models.linear import Linear
 from yelpfe.store.frequencies import smoothed_idf
+from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.weighting import Weighting
 
 MIN_DOC_FREQ = 2
@@ -29,6 +31,7 @@ MAX_PASSES = 5
 UPDATES_WANTED = 500_000
 RATE_TIMES_PASSES = 1.25
 SHARE_BEFORE_AVERAGING = 0.2
+L1_STRENGTH = 0.3  # against the summed loss of the training rows: the 1 / C of a linear SVM
 BATCHES_PER_PASS = 8  # at least
 
 
@@ -68,6 +71,12 @@ def _log_count_ratio(positive: Array, total: Array) -> Array:
     return ratio
 
 
+def weighted_rows(reviews: pa.Table, rows: Array, weighting: Weighting, problem: Problem) -> csr_matrix:
+    """What the heads learn from: the terms, then the covariates."""
+    terms = weighting.apply(counts_from_arrow(reviews), rows, np.float32).to_scipy()
+    return problem.covariates.beside(terms, reviews, rows, problem.source.businesses)
+
+
 def count_passes(n_rows: int) -> int:
     return min(MAX_PASSES, math.ceil(UPDATES_WANTED / n_rows))
 
@@ -83,20 +92,35 @@ def fit_heads(batches: Iterable[tuple[csr_matrix, Array]], n_updates: int, terms
 
     positives = head_classes(problem)
     rate = min(1.0, RATE_TIMES_PASSES / count_passes(problem.n_rows))
-    heads = [SGDClassifier("hinge", alpha=1e-7, learning_rate="constant", eta0=rate, shuffle=False) for _ in positives]
-    total = np.zeros((len(heads), len(terms.columns) + 1), np.float32)
+    is_sparse = problem.penalty == "l1"
+    options = {"alpha": 1e-7, "learning_rate": "constant", "eta0": rate, "shuffle": False}
+    heads = [SGDClassifier("hinge", penalty=None if is_sparse else "l2", **options) for _ in positives]
+    total = np.zeros((len(heads), len(terms.columns) + len(problem.covariates.names) + 1), np.float32)
+    cuts = np.zeros((len(heads), total.shape[1] - 1 if is_sparse else 0), np.float32)
     n_done = n_averaged = 0
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         for X, classes in batches:
             n_done += len(classes)
             share = len(classes) if n_done > SHARE_BEFORE_AVERAGING * n_updates else 0
             n_averaged += share
-            for head, positive, weights in zip(heads, positives, total, strict=True):
+            for head, positive, weights, cut in zip(heads, positives, total, cuts, strict=True):
                 head.partial_fit(X, positive[classes], classes=[False, True])
+                if is_sparse:
+                    _shrink(head.coef_[0], cut, rate * L1_STRENGTH * n_done / problem.n_rows)
                 weights += share * np.append(head.coef_, head.intercept_.astype(np.float32))
             del X  # before the next batch is made
     mean: Array = np.ascontiguousarray(total.T) / np.float32(n_averaged)
     return mean
+
+
+def _shrink(weights: Array, cut: Array, penalty_so_far: float) -> None:
+    """L1 by dual averaging: a weight is the sum of its updates, less the penalty so far, and never past zero.
+
+    `cut` keeps what was taken off. scikit-learn's own L1 forgets that with each `partial_fit`, and so zeroes little.
+    """
+    weights += cut
+    np.clip(weights, -penalty_so_far, penalty_so_far, out=cut)
+    weights -= cut
 
 
 def as_linear(terms: Terms, heads: Array, problem: Problem) -> Linear:

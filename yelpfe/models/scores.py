@@ -24,11 +24,7 @@ class Tally:
         cells = np.bincount(true.indices.to_numpy() * len(classes) + probabilities.argmax(axis=1)).tolist()
         names = true.dictionary.to_pylist()
         pairs = Counter({(names[i // len(classes)], classes[i % len(classes)]): n for i, n in enumerate(cells) if n})
-        if not target.is_ordered:
-            return cls(pairs)
-        stars, p = labels.to_numpy(), by_stars(probabilities, classes)
-        right_polarity = ((p[:, 3] + p[:, 4] > p[:, 0] + p[:, 1]) == (stars > 3)) & (stars != 3)
-        return cls(pairs, int(np.sum((p[:, 4] > 0.5) == (stars == 5))), int(right_polarity.sum()))
+        return cls(pairs, *(int(hits.sum()) for hits in star_hits(labels, probabilities, classes, target)))
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -36,6 +32,14 @@ class Tally:
             self.right_five_star + other.right_five_star,
             self.right_polarity + other.right_polarity,
         )
+
+
+def star_hits(labels: pa.Array, probabilities: Array, classes: list[Label], target: Target) -> tuple[Array, Array]:
+    """For each row, whether five-star or not is right, and whether polarity is. Only stars have either."""
+    if not target.is_ordered:
+        return np.zeros(len(labels), bool), np.zeros(len(labels), bool)
+    stars, p = labels.to_numpy(), by_stars(probabilities, classes)
+    return (p[:, 4] > 0.5) == (stars == 5), ((p[:, 3] + p[:, 4] > p[:, 0] + p[:, 1]) == (stars > 3)) & (stars != 3)
 
 
 def by_stars(probabilities: Array, classes: list[Label]) -> Array:

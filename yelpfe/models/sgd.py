@@ -20,7 +20,7 @@ from yelpfe.models.linear import Linear
 from yelpfe.models.sgd_in_memory import fit_in_memory
 from yelpfe.store.frequencies import narrowed
 from yelpfe.store.hashing import draw
-from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
+from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.scan import Piece
 
 ROWS_IN_MEMORY = 50_000
@@ -130,11 +130,11 @@ def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) 
     set_aside: dict[Stretch, _Labelled] = {}
 
     def weighted(examples: Examples) -> _Labelled:
-        rows = weighting.apply(counts_from_arrow(examples.table), examples.rows, np.float32)
-        return _Labelled(rows.to_scipy(), examples.class_numbers(problem.classes))
+        X = recipe.weighted_rows(examples.table, examples.rows, weighting, problem)
+        return _Labelled(X, examples.class_numbers(problem.classes))
 
     def load(stretch: Stretch) -> _Labelled:
-        examples = problem.source.training(stretch.piece, ["review_id", *COUNT_COLUMNS]).between(*stretch[1:])
+        examples = problem.source.training(stretch.piece, ["review_id", *problem.inputs]).between(*stretch[1:])
         is_set_aside = _is_set_aside(examples, problem)
         set_aside[stretch] = weighted(examples.where(is_set_aside))
         return weighted(examples.where(~is_set_aside))

@@ -9,41 +9,45 @@ from yelpfe.models.class_counts import add_by_class
 from yelpfe.models.job import Problem
 from yelpfe.models.linear import Linear
 from yelpfe.store.hashing import draw
-from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
+from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.scan import Piece
-from yelpfe.text.counts import Counts
 
 FOLDS = 3
 
 
 def fit_in_memory(pieces: list[Piece], problem: Problem) -> Linear:
-    counts, classes, lots = _load(pieces, problem)
+    reviews, classes, lots = _load(pieces, problem)
     rows = np.argsort(lots, kind="stable")  # so the order of the file makes no difference
-    heads = _fit(counts, rows, classes, problem)
+    heads = _fit(reviews, rows, classes, problem)
     if len(rows) < recipe.ROWS_FOR_STATISTICS:
         return recipe.uncalibrated(heads, problem)
     scores = [
-        _fit(counts, rows[~np.isin(rows, fold)], classes, problem).scores(counts, fold)
+        _scores(_fit(reviews, rows[~np.isin(rows, fold)], classes, problem), reviews, fold, problem)
         for fold in np.array_split(rows, FOLDS)
     ]
     return recipe.calibrated(heads, np.vstack(scores), classes[rows], problem)
 
 
-def _load(pieces: list[Piece], problem: Problem) -> tuple[Counts, Array, Array]:
+def _load(pieces: list[Piece], problem: Problem) -> tuple[pa.Table, Array, Array]:
     tables, classes = [], []
     for piece in pieces:
-        examples = problem.source.training(piece, ["review_id", *COUNT_COLUMNS])
+        examples = problem.source.training(piece, ["review_id", *problem.inputs])
         tables.append(examples.table.take(examples.rows))
         classes.append(examples.class_numbers(problem.classes))
-    table = pa.concat_tables(tables)
-    return counts_from_arrow(table), np.concatenate(classes), draw(table["review_id"], f"order {problem.seed}")
+    table = pa.concat_tables(tables).combine_chunks()
+    return table, np.concatenate(classes), draw(table["review_id"], f"order {problem.seed}")
 
 
-def _fit(counts: Counts, rows: Array, classes: Array, problem: Problem) -> Linear:
+def _scores(heads: Linear, reviews: pa.Table, rows: Array, problem: Problem) -> Array:
+    added = problem.covariates.scores(heads.covariate_coef, reviews, rows, problem.source.businesses)
+    return heads.scores(counts_from_arrow(reviews), rows) + added
+
+
+def _fit(reviews: pa.Table, rows: Array, classes: Array, problem: Problem) -> Linear:
     doc_freq = np.zeros((len(problem.classes), problem.settings.n_columns), np.uint32)
-    add_by_class(doc_freq, counts, rows, classes[rows], presence_only=True)
+    add_by_class(doc_freq, counts_from_arrow(reviews), rows, classes[rows], presence_only=True)
     terms = recipe.choose_terms(doc_freq, len(rows), problem)
-    X = terms.weighting(problem.settings.n_columns).apply(counts, rows, np.float32).to_scipy()
+    X = recipe.weighted_rows(reviews, rows, terms.weighting(problem.settings.n_columns), problem)
     n_passes = recipe.count_passes(problem.n_rows)
     random, n_batches = np.random.default_rng(problem.seed), min(recipe.BATCHES_PER_PASS, len(rows))
     picks = (pick for _ in range(n_passes) for pick in np.array_split(random.permutation(len(rows)), n_batches))

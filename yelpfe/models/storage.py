@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
+from yelpfe.models.covariates import Covariates
 from yelpfe.models.linear import Linear
 from yelpfe.models.model import Model
 from yelpfe.models.scores import Scores
@@ -25,7 +26,7 @@ from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.text.settings import TextSettings, Tokenizer
 
 FORMAT = "yelpfe model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_NAME = "default"
 ARRAYS = ("columns", "scale", "coef", "intercept")
 SECONDS_TO_WAIT_FOR_A_SAVE = 120
@@ -60,6 +61,8 @@ def save_model(model: Model, folder: Location) -> None:
         "arrays": arrays_file,
         "scores": asdict(model.scores),
         "terms": [asdict(term) for term in model.terms],
+        "covariates": asdict(model.covariates),
+        "filters": model.filters,
     }
     with locked(folder, wait=SECONDS_TO_WAIT_FOR_A_SAVE) as check_lock:
         (folder / arrays_file).write_bytes(arrays.getvalue())
@@ -105,7 +108,7 @@ def read_model(folder: Location, tokenizer: Tokenizer | None = None) -> Model:
         folder.name,
         document["kind"],
         settings,
-        Target(**document["target"]),
+        Target.from_json(document["target"]),
         Split(**document["split"]),
         document["classes"],
         document["class_sizes"],
@@ -113,4 +116,6 @@ def read_model(folder: Location, tokenizer: Tokenizer | None = None) -> Model:
         document["trained_on"],
         Scores.from_json(document["scores"]),
         [TermWeight(**term) for term in document["terms"]],
+        Covariates.from_json(document["covariates"]) if "covariates" in document else Covariates(),
+        document.get("filters", []),
     )

@@ -43,7 +43,7 @@ def strongest_terms(linear: Linear, pieces: list[Piece], problem: Problem) -> li
         return []  # columns can't be traced back to terms without it
     strongest: dict[Label | None, list[tuple[int, float]]] = {}
     for label, direction in directions(problem.classes, problem.source.target).items():
-        weights = linear.coef[:-1] @ direction
+        weights = linear.term_coef @ direction
         chosen = _extremes(weights)
         strongest[label] = list(zip(linear.columns[chosen].tolist(), weights[chosen].tolist(), strict=True))
     terms = _terms_of(np.unique([column for pairs in strongest.values() for column, _ in pairs]), pieces, problem)
@@ -57,6 +57,7 @@ def strongest_terms(linear: Linear, pieces: list[Piece], problem: Problem) -> li
 
 def _extremes(weights: Array) -> Array:
     order = np.argsort(-weights)
+    order = order[weights[order] != 0]  # under the L1 penalty, most are
     return order if len(order) <= 2 * KEPT_EACH_WAY else np.append(order[:KEPT_EACH_WAY], order[-KEPT_EACH_WAY:])
 
 

@@ -1,22 +1,49 @@
 """A model as plain scikit-learn objects."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
+from yelpfe.compiled import Array
+from yelpfe.errors import YelpfeError
+from yelpfe.featurize import featurizer_for
+from yelpfe.models.covariates import Covariates
+from yelpfe.models.groups import extras_for
 from yelpfe.models.linear import Linear
+from yelpfe.models.model import few_at_a_time
 from yelpfe.store.targets import Label
 from yelpfe.text.settings import TextSettings
+from yelpfe.text.strings import Strings
 
 
-def to_pipeline(settings: TextSettings, linear: Linear, classes: list[Label]) -> Pipeline:
+def to_pipeline(settings: TextSettings, linear: Linear, classes: list[Label], covariates: Covariates) -> Pipeline:
+    if groups := covariates.of_business.groups:
+        raise YelpfeError(
+            f"A pipeline is given only text, and this model also uses the business's {', '.join(groups)}. "
+            "Use yelpfe.predict, or train without those groups."
+        )
     steps = _naive_bayes(linear) if linear.scheme == "counts" else _logistic_regression(linear)
     for step in steps.values():
         step.n_features_in_ = linear.n_columns
     steps["classifier"].classes_ = np.array(classes)
-    return Pipeline([("vectorizer", settings.vectorizer()), *steps.items()])
+    pipeline = Pipeline([("vectorizer", settings.vectorizer()), *steps.items()])
+    if not covariates.names:
+        return pipeline
+    columns = FunctionTransformer(_measure, kw_args={"covariates": covariates})
+    steps["classifier"].n_features_in_ += len(covariates.names)
+    return Pipeline([("features", FeatureUnion([("terms", pipeline[:-1]), ("columns", columns)])), pipeline.steps[-1]])
+
+
+def _measure(texts: Iterable[str], covariates: Covariates) -> Array:
+    """Pickles name this function, so it has to stay where it is."""
+    settings = TextSettings(**extras_for(covariates.groups))
+    analyses = ((featurizer_for(settings).analyze(Strings.from_python(some)), some) for some in few_at_a_time(texts))
+    return np.vstack([covariates.of_text.apply(analysis.statistics(), len(some)) for analysis, some in analyses])
 
 
 def _naive_bayes(linear: Linear) -> dict[str, MultinomialNB]:
@@ -28,7 +55,7 @@ def _naive_bayes(linear: Linear) -> dict[str, MultinomialNB]:
 def _logistic_regression(linear: Linear) -> dict[str, TfidfTransformer | LogisticRegression]:
     weighting = TfidfTransformer(sublinear_tf=True)
     weighting.idf_ = linear.dense(linear.weighting.scale)
-    coef, intercept = linear.dense(linear.coef).T, linear.intercept
+    coef, intercept = np.vstack([linear.dense(linear.coef), linear.covariate_coef]).T, linear.intercept
     if len(intercept) == 2:  # scikit-learn keeps one row for two classes
         coef, intercept = np.diff(coef, axis=0), np.diff(intercept)
     classifier = LogisticRegression()

@@ -12,6 +12,7 @@ from yelpfe.compiled import Array
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.memory import free_memory
 from yelpfe.store.frequencies import smoothed_idf
+from yelpfe.store.join import Businesses
 from yelpfe.store.naming import ColumnNamer
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow
 from yelpfe.store.split import Split
@@ -63,16 +64,17 @@ def train_test(
     """The columns, their IDF and their names all come from the training rows."""
     if max_terms is not None and max_terms < 1:
         raise UsageError(f"max_terms must be 1 or more, not {max_terms}.")
-    target.check(view.schema)
+    businesses = Businesses.of(view.scan)
+    target.check(view.schema, businesses)
     check_fits(view, dtype)
 
     def side(is_test: bool, columns: Iterable[str]) -> Iterator[pa.Table]:
         for table in view.tables([target.column, split.column, *columns]):
-            is_labelled = target.labels(table).is_valid().to_numpy(zero_copy_only=False)
+            is_labelled = target.labels(table, businesses).is_valid().to_numpy(zero_copy_only=False)
             yield table.filter(is_labelled & (split.is_test(table) == is_test))
 
     def labels(is_test: bool) -> Array:
-        chunks = [target.labels(table) for table in (view.schema.empty_table(), *side(is_test, []))]
+        chunks = [target.labels(table, businesses) for table in (view.schema.empty_table(), *side(is_test, []))]
         values: Array = pa.chunked_array(chunks).to_numpy()
         return values
 
