@@ -9,6 +9,7 @@ from yelpfe.version import __version__
 if TYPE_CHECKING:
     from yelpfe.extraction.checkup import doctor
     from yelpfe.extraction.job import extract
+    from yelpfe.models.evaluation import evaluate
     from yelpfe.models.model import Model
     from yelpfe.models.prediction import predict
     from yelpfe.models.storage import load_model
@@ -30,6 +31,7 @@ _HOMES = {
     "correlate": "studies.correlations.correlate",
     "demo": "pipeline.demo",
     "doctor": "extraction.checkup.doctor",
+    "evaluate": "models.evaluation.evaluate",
     "extract": "extraction.job.extract",
     "generate": "synthetic.generate",
     "hours": "studies.hours.hours",
@@ -52,6 +54,7 @@ __all__ = [
     "correlate",
     "demo",
     "doctor",
+    "evaluate",
     "extract",
     "generate",
     "hours",

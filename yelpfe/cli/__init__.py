@@ -1,11 +1,11 @@
 """The command line: arguments and printing, no logic."""
 
-from yelpfe.cli import features, models, studies, terms
+from yelpfe.cli import evaluate, features, models, studies, terms
 
 from yelpfe.cli import doctor  # isort: skip (last in --help)
 from yelpfe.cli.app import app
 
-__all__ = ["app", "doctor", "features", "main", "models", "studies", "terms"]
+__all__ = ["app", "doctor", "evaluate", "features", "main", "models", "studies", "terms"]
 
 
 def main() -> None:

@@ -21,8 +21,7 @@ from yelpfe.store.frequencies import smoothed_idf
 from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow, open_reader, read_table
 from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of, rows_in
-from yelpfe.store.split import Split
-from yelpfe.store.targets import Target
+from yelpfe.store.targets import Names, Target
 from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.store.weighting import Scheme, Weighting, uses_idf
 from yelpfe.text.settings import Tokenizer
@@ -201,7 +200,9 @@ class View:
         self,
         target: str = "stars",
         *,
-        split: str = "review",
+        group: Names = None,
+        against: Names = None,
+        split: str | None = None,
         test_size: float = 0.2,
         weighting: Scheme = "tfidf",
         max_terms: int | None = None,
@@ -211,7 +212,8 @@ class View:
         from yelpfe.store.matrices import train_test
 
         _check_dtype(weighting, dtype)
-        return train_test(self, Target(target), Split(str(split), test_size), weighting, max_terms, dtype)
+        predicted = Target.of(target, group, against)
+        return train_test(self, predicted, predicted.split(split, test_size), weighting, max_terms, dtype)
 
     def _shuffled(self, random: np.random.Generator) -> Iterator[pa.Table]:
         n_pools = -(-len(self.pieces) // PIECES_SHUFFLED_TOGETHER)
