@@ -35,6 +35,18 @@ def test_correlations_equal_those_of_pandas(store, reviews, statistics, target, 
     assert not {"n_words", "n_chars"} <= set(found.kept)
 
 
+def test_a_business_gives_its_reviews_their_target(store, reviews, statistics, cli):
+    businesses = store.businesses().set_index("business_id").loc[reviews.business_id].reset_index()
+    found = yelpfe.correlate(store, "business.RestaurantsPriceRange2", progress=False)
+    prices = businesses.RestaurantsPriceRange2.astype(float)
+    assert found.correlations == pytest.approx(statistics.corrwith(prices).to_dict())
+
+    burgers, italian = (pd.Series([name in own for own in businesses.categories]) for name in ("Burgers", "Italian"))
+    options = ("--target", "category", "--group", "Burgers", "--against", "Italian", "--json")
+    expected = statistics.corrwith(burgers.astype(float).where(burgers != italian))
+    assert cli("correlate", store.location, *options).json()["correlations"] == pytest.approx(expected.to_dict())
+
+
 def test_many_classes_give_the_correlation_ratio(store, reviews, statistics):
     f, _ = f_classif(statistics, reviews.business_id)
     between = f * (reviews.business_id.nunique() - 1)

@@ -47,10 +47,13 @@ def correlate(
     filters: Options,
     compute: Options,
     target: Annotated[str, typer.Option(help="Any target of `train`, or any column of numbers.")] = "stars",
+    group: Annotated[list[str] | None, _GROUP] = None,
+    against: Annotated[list[str] | None, _AGAINST] = None,
     redundant_from: RedundantFrom = 0.9,
 ) -> Outcome:
     """Rank the review statistics by their correlation with a target, and name the redundant ones."""
-    found = yelpfe.correlate(yelpfe.open(store).select(**filters), target, redundant_from=redundant_from, **compute)
+    view = yelpfe.open(store).select(**filters)
+    found = yelpfe.correlate(view, target, group=group, against=against, redundant_from=redundant_from, **compute)
     return Outcome(asdict(found), lambda: _show_correlations(found))
 
 

@@ -12,8 +12,9 @@ from yelpfe.compiled import Array
 from yelpfe.engine import ComputeOptions, open_engine
 from yelpfe.errors import YelpfeError
 from yelpfe.location import PathLike
+from yelpfe.store.join import Businesses
 from yelpfe.store.scan import Piece, Scan, in_groups, rows_in
-from yelpfe.store.targets import Target
+from yelpfe.store.targets import Names, Target
 from yelpfe.store.view import View, as_view
 from yelpfe.studies.moments import Moments, as_floats
 from yelpfe.studies.ranking import REDUNDANT_FROM, Ranking, check_threshold, rank
@@ -52,18 +53,20 @@ def correlate(
     store: PathLike | View,
     target: str = "stars",
     *,
+    group: Names = None,
+    against: Names = None,
     redundant_from: float = REDUNDANT_FROM,
     **compute: Unpack[ComputeOptions],
 ) -> Correlations:
     """Rank the review statistics by their correlation with `target`, and prune those that repeat a stronger one."""
     check_threshold(redundant_from)
-    view, wanted = as_view(store), Target(target)
-    wanted.check(view.schema)
+    view, wanted = as_view(store), Target.of(target, group, against)
+    wanted.check(view.schema, Businesses.of(view.scan))
     names = [name for name in _statistics(view.schema) if name != wanted.column]
     sums = _sum_view(view, wanted, names, compute)
     if sums is None or not sums.moments.counts.any():
         raise YelpfeError(f"No review here has a value for {target!r}. Choose another target, or drop a filter.")
-    positive = max(sums.classes) if len(sums.classes) == 2 else None
+    positive = _positive(wanted, list(sums.classes)) if len(sums.classes) == 2 else None
     ranking = rank(names, sums.moments, redundant_from, _against_classes(sums, positive) if sums.classes else None)
     if not ranking.kept:
         raise YelpfeError(f"These reviews don't vary in {target!r}, or in any statistic. Take more, or another target.")
@@ -91,7 +94,8 @@ def _sum_view(view: View, target: Target, names: list[str], compute: ComputeOpti
 
 def _sum_pieces(pieces: list[Piece], scan: Scan, target: Target, names: list[str]) -> _Sums:
     tables = (scan.read(piece, [*names, target.column]) for piece in pieces)
-    return functools.reduce(operator.add, (_sum(table.select(names), target.labels(table)) for table in tables))
+    sums = (_sum(table.select(names), target.labels(table, Businesses.of(scan))) for table in tables)
+    return functools.reduce(operator.add, sums)
 
 
 def _sum(statistics: pa.Table, labels: pa.Array) -> _Sums:
@@ -102,6 +106,12 @@ def _sum(statistics: pa.Table, labels: pa.Array) -> _Sums:
     codes = distinct.indices.to_numpy()
     by_class = np.column_stack([np.bincount(codes), *(np.bincount(codes, column) for column in values.T)])
     return _Sums(Moments.of(values), dict(zip(distinct.dictionary.to_pylist(), by_class, strict=True)))
+
+
+def _positive(target: Target, classes: list[str]) -> str:
+    """The class of `--group`, as in the hours study, or else the one that sorts last."""
+    of_group = (" or ".join(target.group), *target.group) if target.group else ()
+    return next((label for label in of_group if label in classes), max(classes))
 
 
 def _against_classes(sums: _Sums, positive: str | None) -> Array:
