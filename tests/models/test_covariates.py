@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 
 import yelpfe
+from yelpfe.models import business_columns
 from yelpfe.models.groups import OF_TEXT
 from yelpfe.models.scaling import MAX_DEVIATIONS, Scaling, moments_of
+from yelpfe.store import join
 
 TEXT_GROUPS = ["statistics", "pos", "food", "readability"]
 BUSINESS_GROUPS = ["hours", "categories", "attributes"]
@@ -46,6 +48,15 @@ def test_a_signal_in_the_business_is_learned(store_with_businesses, sgd_path, gr
     reviews = [{"business_id": f"b{n % 100}", "stars": 1 + 4 * (n % 2)} for n in range(1500)]
     store = store_with_businesses(reviews, [signals[group](n % 2) for n in range(100)])
     assert yelpfe.train(store, with_=[group], split="business").scores.accuracy == 1
+
+
+def test_businesses_are_encoded_alike_in_any_batches(own_store, monkeypatch):
+    whole = yelpfe.train(own_store, with_=BUSINESS_GROUPS)
+    monkeypatch.setattr(join, "ROWS_AT_A_TIME", 7)
+    business_columns._encoded.cache_clear()
+    batched = yelpfe.train(own_store, with_=BUSINESS_GROUPS)
+    assert batched.covariates.names == whole.covariates.names
+    np.testing.assert_allclose(batched.linear.coef, whole.linear.coef, atol=1e-5)
 
 
 def test_the_business_stars_never_reach_a_model(store_with_businesses):

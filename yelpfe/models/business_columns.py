@@ -1,6 +1,7 @@
 """A business's hours, categories and attributes, as a model's columns."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
@@ -27,7 +28,7 @@ NO_RECORD = "business unknown"
 
 @dataclass(frozen=True)
 class BusinessColumns:
-    """The scaled hours, then flags: days without times, categories, attributes, and `NO_RECORD`."""
+    """The scaled hours, then flags for days without times, categories, attributes and `NO_RECORD`."""
 
     groups: tuple[str, ...] = ()
     hours: Scaling = field(default_factory=Scaling)
@@ -38,61 +39,57 @@ class BusinessColumns:
     @classmethod
     def fit(cls, groups: tuple[str, ...], businesses: Businesses, n_reviews: Array) -> Self:
         """`n_reviews` counts the training rows of each business, and last those whose business is unknown."""
-        table, hours = _read(businesses, groups), Scaling()
-        if "hours" in groups:
-            names = OF_BUSINESS["hours"]
-            hours = Scaling.of(names, moments_of(as_numbers(table, names), n_reviews[:-1]), HOURS_UNIT)
-        every = _flags(table, groups)
-        kept = tuple(name for name, n in zip(every.names, n_reviews @ every.matrix, strict=True) if n >= MIN_REVIEWS)
-        fitted = cls(groups, hours, kept, FLAG_UNIT)
-        return replace(fitted, average=tuple((n_reviews @ fitted.encode(table, every) / n_reviews.sum()).tolist()))
+        names = OF_BUSINESS["hours"] if "hours" in groups else ()
+        moments, start = np.zeros((3, len(names))), 0
+        times_set = Counter({NO_RECORD: int(n_reviews[-1])})
+        for table in _batches(businesses, groups):
+            weights, start = n_reviews[start : start + len(table)], start + len(table)
+            moments += moments_of(as_numbers(table, names).reshape(len(names), len(table)), weights)
+            for flags in _flags(table, groups):
+                times_set.update(dict(zip(flags.names, (weights @ flags.matrix).tolist(), strict=True)))
+        kept = tuple(sorted(name for name, times in times_set.items() if times >= MIN_REVIEWS))
+        fitted = cls(groups, Scaling.of(names, moments, HOURS_UNIT), kept, FLAG_UNIT)
+        return replace(fitted, average=tuple((n_reviews @ _encoded(fitted, businesses) / n_reviews.sum()).tolist()))
 
     @property
     def names(self) -> tuple[str, ...]:
         return self.hours.names + self.flags
 
-    def encode(self, table: pa.Table, every: OneHot) -> "csr_matrix":
-        """A row for each business, and a last one for any that is unknown."""
-        from scipy.sparse import csr_matrix, hstack
-
-        hours = np.pad(self.hours.apply(table, len(table)), [(0, 1), (0, 0)])
-        places = {name: place for place, name in enumerate(self.flags)}
-        pairs = [(number, places[name]) for number, name in enumerate(every.names) if name in places]
-        sources, targets = np.array(pairs, np.int32).reshape(-1, 2).T
-        choice = csr_matrix((np.full(len(pairs), self.unit), (sources, targets)), (len(every.names), len(places)))
-        return hstack([csr_matrix(hours, dtype=np.float32), every.matrix @ choice.astype(np.float32)], "csr")
-
     def matrix(self, businesses: Businesses, rows: Array) -> "csr_matrix":
         """`rows` come from `businesses.rows_of`."""
         return _encoded(self, businesses)[rows]
 
+    def encode(self, table: pa.Table) -> "csr_matrix":
+        from scipy.sparse import csr_matrix, hstack
+
+        hours = csr_matrix(self.hours.apply(table, len(table)))
+        flags = sum(some.matrix for some in _flags(table, self.groups, self.flags)) * self.unit
+        return hstack([hours, flags], "csr", np.float32)
+
 
 @functools.lru_cache(maxsize=1)
 def _encoded(columns: BusinessColumns, businesses: Businesses) -> "csr_matrix":
-    table = _read(businesses, columns.groups)
-    return columns.encode(table, _flags(table, columns.groups))
+    """A row for each business, and a last one for any that is unknown."""
+    from scipy.sparse import csr_matrix, vstack
+
+    unknown = csr_matrix([[columns.unit * (name == NO_RECORD) for name in columns.names]], dtype=np.float32)
+    return vstack([*map(columns.encode, _batches(businesses, columns.groups)), unknown], "csr")
 
 
-def _read(businesses: Businesses, groups: Sequence[str]) -> pa.Table:
-    return businesses.read([column for group in groups for column in OF_BUSINESS[group]])
+def _batches(businesses: Businesses, groups: Sequence[str]) -> Iterator[pa.Table]:
+    return businesses.batches([column for group in groups for column in OF_BUSINESS[group]])
 
 
-def _flags(table: pa.Table, groups: Sequence[str]) -> OneHot:
-    """Every flag that there is, with a last row and column for the unknown business."""
-    from scipy.sparse import block_diag, csr_matrix, hstack
-
-    matrices, names = zip(*_flags_by_group(table, groups), strict=True)
-    known = hstack([matrix.astype(np.float32) for matrix in matrices], "csr")
-    matrix = block_diag([known, csr_matrix(np.ones((1, 1), np.float32))], "csr")
-    return OneHot(matrix, [*(name for some in names for name in some), NO_RECORD])
+def _flags(table: pa.Table, groups: Sequence[str], names: Sequence[str] | None = None) -> Iterator[OneHot]:
+    """Those of each group: all that occur, or else exactly the `names`."""
+    for group in groups:
+        yield _days_without_hours(table, names) if group == "hours" else one_hot(table, group, names)
 
 
-def _flags_by_group(table: pa.Table, groups: Sequence[str]) -> Iterator[OneHot]:
+def _days_without_hours(table: pa.Table, names: Sequence[str] | None) -> OneHot:
     from scipy.sparse import csr_matrix
 
-    for group in groups:
-        if group == "hours":
-            is_null = np.isnan(as_numbers(table, [f"{day}_open" for day in DAYS]))
-            yield OneHot(csr_matrix(is_null.T), [f"no hours on {day}" for day in DAYS])
-        else:
-            yield one_hot(table, group)
+    own = [f"no hours on {day}" for day in DAYS]
+    wanted = own if names is None else list(names)
+    places = csr_matrix([[name == other for other in wanted] for name in own], dtype=np.float64)
+    return OneHot(csr_matrix(np.isnan(as_numbers(table, [f"{day}_open" for day in DAYS])).T) @ places, wanted)

@@ -1,6 +1,7 @@
 """Joins businesses to reviews by look-up. Each worker reads the small table once, so nothing is shuffled."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +15,7 @@ from yelpfe.store.parquet import open_reader, read_table, whole
 from yelpfe.store.scan import Scan
 
 UNKNOWN = -1
+ROWS_AT_A_TIME = 16_384
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ class Businesses:
 
     def read(self, columns: list[str]) -> pa.Table:
         return read_table(self.root / BUSINESSES, columns)
+
+    def batches(self, columns: list[str]) -> Iterator[pa.Table]:
+        """For work that would take several hundred megabytes on all businesses at once."""
+        with open_reader(self.root / BUSINESSES) as reader:
+            for batch in reader.iter_batches(ROWS_AT_A_TIME, columns=columns, use_threads=False):
+                yield pa.Table.from_batches([batch])
 
     def rows_of(self, reviews: pa.Table) -> Array:
         """For each review, the first row that has its business id, or `UNKNOWN`."""
