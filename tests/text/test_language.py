@@ -127,6 +127,16 @@ def test_a_vocabulary_over_many_blocks_equals_count_vectorizers(dataset, store, 
         yelpfe.extract(dataset, tmp_path / "store", append=True)
 
 
+def test_a_vocabulary_that_would_be_empty_is_refused_with_its_cause(write_reviews, layouts, tmp_path):
+    with pytest.raises(yelpfe.YelpfeError, match="Give a review file too"):
+        yelpfe.extract(layouts / "businesses" / "2022.json", tmp_path / "store", min_df=2)
+    reviews = tmp_path / "reviews.json"
+    write_reviews(reviews, [{"text": "fox"}, {"text": "dog"}])
+    with pytest.raises(yelpfe.YelpfeError, match="Lower --min-df"):
+        yelpfe.extract(reviews, tmp_path / "store", min_df=2)
+    assert yelpfe.extract(reviews, tmp_path / "store", min_df=1).terms().term.tolist() == ["dog", "fox"]
+
+
 def test_a_model_carries_its_vocabulary_and_stems(dataset, tmp_path):
     store = yelpfe.extract(dataset, tmp_path / "store", max_terms=500, stem="porter")
     yelpfe.train(store, model="nb")

@@ -87,6 +87,11 @@ class _Job:
     def count_with_vocabulary(self, engine: Engine) -> None:
         """Choose the terms from what the blocks spilled, then give each part its counts."""
         blocks = {self._drafts(block.name): block for block in self._with_rows("review")}
+        if not blocks:
+            raise YelpfeError(
+                "--max-terms and --min-df choose terms from reviews, and the input has none. "
+                "Give a review file too, or drop those options."
+            )
         n_reviews = sum(self._done[block.name][1].n_rows for block in blocks.values())
         spills, terms = [drafts.terms for drafts in blocks], self._folder / layout.TERMS
         vocabulary = choose_vocabulary(engine, self._runner, spills, self._plan.settings, n_reviews, terms)
