@@ -166,3 +166,5 @@ def test_a_tokenizer_function_is_used_and_never_saved(dataset, tmp_path):
         yelpfe.open(tmp_path / "store", tokenizer=str.split)
     predictions = yelpfe.load_model(tmp_path / "store", tokenizer=halves).predict(texts).tolist()
     assert predictions == yelpfe.predict(tmp_path / "store").to_pandas().prediction.tolist()
+    assert yelpfe.predict(store, dataset).to_pandas().prediction.tolist() == predictions
+    assert yelpfe.load_model(store).predict(texts[:5]).tolist() == predictions[:5]

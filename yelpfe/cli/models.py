@@ -84,7 +84,7 @@ def _show_predictions(result: "Predictions", is_of_files: bool) -> None:
         kept = f"They are in {short(result.rejects_file)}." if result.rejects_file else "With -o they are kept too."
         say(f"Rejected {result.rejected:,} records. {kept}")
     if result.unknown_businesses:
-        say(f"{result.unknown_businesses:,} are of businesses that the store lacks, so only their text counted.")
+        say(f"{result.unknown_businesses:,} are of businesses that the store lacks. Add those with features --append.")
     shown = [name for name in result.table.column_names if name.startswith(("review_id", "prediction", "p_"))]
     show_table("The first rows", shown, (list(row.values()) for row in result.table.select(shown).to_pylist()))
     if result.scores.test_rows:

@@ -25,7 +25,7 @@ from yelpfe.models.prediction_tasks import (
     store_prediction_table,
 )
 from yelpfe.models.scores import Scores, Tally
-from yelpfe.models.storage import DEFAULT_NAME, find_model, read_model
+from yelpfe.models.storage import DEFAULT_NAME, find_model, read_model, tokenizer_of
 from yelpfe.sources.discovery import Inputs, discover
 from yelpfe.sources.intake import Intake
 from yelpfe.sources.options import Reading, ReadOptions
@@ -98,7 +98,7 @@ def predict(
     `keep_rows` is false. For a text or files, `store` may also be the folder of a model.
     """
     folder = find_model(root_of(store), name)
-    model = read_model(folder)
+    model = read_model(folder, tokenizer_of(store))
     if new and (text is not None or inputs is not None):
         raise UsageError("--new scores rows of the store, so it takes no INPUT and no --text.")
     if text is not None:
@@ -114,7 +114,7 @@ def predict(
             scan = _scan_for_files(store, model)
             work = resources.enter_context(_work_folder(engine, folder, target))
             intake = resources.enter_context(Intake(found, BLOCK_BYTES, work))
-            empty, results = prediction_table(*no_rows), _score_files(engine, folder, intake, scan)
+            empty, results = prediction_table(*no_rows), _score_files(engine, folder, model, intake, scan)
         else:
             view = as_view(store).last_append() if new else as_view(store)
             empty, results = store_prediction_table(*no_rows), _score_store(engine, folder, model, view)
@@ -165,12 +165,14 @@ def _checked_output(target: Location, store: Location, inputs: Inputs | None) ->
     return target
 
 
-def _score_files(engine: Engine, folder: Location, intake: Intake, scan: Scan | None) -> Iterator[Scored]:
+def _score_files(engine: Engine, folder: Location, model: Model, intake: Intake, scan: Scan | None) -> Iterator[Scored]:
     runner = intake.runner(engine)
     blocks = intake.blocks(runner, ("review",))
     lines_seen: Counter[str] = Counter()
     with engine.progress("Predicting", intake.n_bytes, "bytes") as progress:
-        for block, scored in runner.map(score_block, blocks, runner.submit(read_model, folder), scan):
+        for block, scored in runner.map(
+            score_block, blocks, runner.submit(read_model, folder, model.settings.tokenizer), scan
+        ):
             block.release()  # only now: until its result is here, a lost task may be run again
             intake.enter(block, scored.account)
             lines_before = block.source.form.lines_before + lines_seen[block.source.name]

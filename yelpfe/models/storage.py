@@ -20,8 +20,9 @@ from yelpfe.store.lock import locked
 from yelpfe.store.manifest import MANIFEST, MODELS, read_versioned
 from yelpfe.store.parquet import write_table
 from yelpfe.store.split import Split
-from yelpfe.store.summary import MODEL_FILE, model_names
+from yelpfe.store.summary import MODEL_FILE, model_names, root_of
 from yelpfe.store.targets import Target
+from yelpfe.store.view import View
 from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.text.settings import TextSettings, Tokenizer
 
@@ -80,9 +81,14 @@ def _vocabulary_file(folder: Location, settings: TextSettings) -> Location:
     return folder / f"terms-{settings.vocabulary and settings.vocabulary.digest}.parquet"
 
 
-def load_model(folder: PathLike, name: str = DEFAULT_NAME, *, tokenizer: Tokenizer | None = None) -> Model:
+def load_model(folder: PathLike | View, name: str = DEFAULT_NAME, *, tokenizer: Tokenizer | None = None) -> Model:
     """Load the model in `folder`, wherever it was copied to. Given a store instead, load its model `name`."""
-    return read_model(find_model(Location.of(folder), name), tokenizer)
+    return read_model(find_model(root_of(folder), name), tokenizer or tokenizer_of(folder))
+
+
+def tokenizer_of(store: PathLike | View) -> Tokenizer | None:
+    """The function that the store was opened with, if any."""
+    return store.settings.tokenizer if isinstance(store, View) else None
 
 
 def find_model(place: Location, name: str) -> Location:

@@ -43,6 +43,8 @@ class Target:
             raise UsageError("--group and --against name the classes of --target category. Add that, or drop them.")
         if target.against and not target.group:
             raise UsageError("--against needs a --group to set against it.")
+        if both := {one.casefold() for one in target.group} & {one.casefold() for one in target.against}:
+            raise UsageError(f"--group and --against both name {min(both)!r}. Keep it on one side.")
         return target
 
     @classmethod
