@@ -11,9 +11,6 @@ import pytest
 from sklearn.preprocessing import OrdinalEncoder
 
 import yelpfe
-from yelpfe.business.attribute_names import ATTRIBUTE_TYPES
-from yelpfe.location import Location
-from yelpfe.store.business_table import read_businesses
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "store-v1"
 
@@ -36,9 +33,8 @@ def test_attributes_are_typed_and_the_unreadable_counted(tmp_path):
     assert store.manifest.runs[0].unreadable == {"business.attributes": 1}
 
 
-def test_a_store_from_before_the_attribute_columns_has_them_and_takes_an_append(store, tmp_path):
+def test_a_store_of_version_1_takes_an_append_of_businesses(store, tmp_path):
     copy = shutil.copytree(VERSION_1, tmp_path / "store")
-    assert "WiFi" not in pq.read_schema(copy / "businesses.parquet").names
     old = yelpfe.open(copy)
     before = old.all_businesses()
     assert before.schema == store.all_businesses().schema
@@ -48,14 +44,6 @@ def test_a_store_from_before_the_attribute_columns_has_them_and_takes_an_append(
     after = pq.read_table(copy / "businesses.parquet")
     assert after[:-1].equals(before)
     assert after["WiFi"][-1].as_py() == "paid"
-
-
-def test_attribute_columns_that_a_file_lacks_are_parsed_on_read(store, tmp_path):
-    businesses, file = store.all_businesses(), Location.of(tmp_path / "old.parquet")
-    pq.write_table(businesses.drop_columns(list(ATTRIBUTE_TYPES)), file.url)
-    assert businesses["WiFi"].null_count < len(businesses)
-    assert read_businesses(file).equals(businesses)
-    assert read_businesses(file, ["WiFi", "city"]).equals(businesses.select(["WiFi", "city"]))
 
 
 def test_a_view_has_its_own_rows_and_the_columns_of_the_store(store):

@@ -4,11 +4,10 @@ from collections import Counter
 
 import pyarrow as pa
 
-from yelpfe.business.attribute_names import ATTRIBUTE_TYPES
 from yelpfe.business.attributes import attribute_features
 from yelpfe.business.hours import HOURS_FIELDS, hours_features
 
-__all__ = ["HOURS_FIELDS", "business_features", "with_attribute_columns"]
+__all__ = ["HOURS_FIELDS", "business_features"]
 
 
 def business_features(table: pa.Table) -> tuple[pa.Table, Counter[str]]:
@@ -20,15 +19,6 @@ def business_features(table: pa.Table) -> tuple[pa.Table, Counter[str]]:
     attributes, unreadable_attributes = attribute_features(table["attributes"])
     features = _with_columns(table.drop_columns(list(HOURS_FIELDS)), hours | attributes)
     return features, +Counter(hours=unreadable_hours, attributes=unreadable_attributes)
-
-
-def with_attribute_columns(table: pa.Table) -> pa.Table:
-    """Stored businesses with every attribute column. Those that an older store lacks are parsed from its raw map."""
-    present = set(table.column_names)
-    if missing := [name for name in ATTRIBUTE_TYPES if name not in present]:
-        columns = attribute_features(table["attributes"])[0]
-        return _with_columns(table, {name: columns[name] for name in missing})
-    return table
 
 
 def _with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:

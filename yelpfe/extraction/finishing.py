@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from yelpfe.business import business_features, with_attribute_columns
+from yelpfe.business import business_features
 from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
@@ -59,8 +59,7 @@ def _copy_rows(files: list[Location], kept: Array, schema: pa.Schema, target: Lo
         for file in files:
             with open_reader(file) as reader:
                 for batch in reader.iter_batches(batch_size=1 << 14, use_threads=False):
-                    rows = with_attribute_columns(pa.table(batch)).select(schema.names).cast(schema)
-                    writer.write_table(rows.filter(kept[: len(batch)]))
+                    writer.write_table(pa.table(batch).cast(schema).filter(kept[: len(batch)]))
                     kept = kept[len(batch) :]
 
 

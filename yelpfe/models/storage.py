@@ -123,5 +123,5 @@ def read_model(folder: Location, tokenizer: Tokenizer | None = None) -> Model:
         Scores.from_json(document["scores"]),
         [TermWeight(**term) for term in document["terms"]],
         Covariates.from_json(document["covariates"]) if "covariates" in document else Covariates(),
-        document.get("filters", []),
+        document["filters"],
     )

@@ -49,7 +49,7 @@ class Target:
 
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Self:
-        return cls(document["name"], tuple(document.get("group", ())), tuple(document.get("against", ())))
+        return cls(document["name"], tuple(document["group"]), tuple(document["against"]))
 
     @property
     def business_column(self) -> str | None:

@@ -14,7 +14,6 @@ from yelpfe.compiled import Array
 from yelpfe.engine import Needs
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
-from yelpfe.store.business_table import read_businesses
 from yelpfe.store.commit import read_manifest
 from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, FilterOptions
 from yelpfe.store.frequencies import smoothed_idf
@@ -123,7 +122,7 @@ class View:
 
     def all_businesses(self, columns: list[str] | None = None) -> pa.Table:
         """Of the whole store, whatever the filters."""
-        return read_businesses(self.location / BUSINESSES, columns, self.manifest.files[BUSINESSES])
+        return self._read(BUSINESSES, columns)
 
     def keeps_businesses(self) -> Array:
         """Which of `all_businesses()` pass the filters."""
