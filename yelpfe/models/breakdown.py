@@ -13,7 +13,7 @@ from yelpfe.models.intervals import effective_rows, wilson
 from yelpfe.models.model import Model
 from yelpfe.models.overlap import keys_of
 from yelpfe.models.scores import Scores, Tally, star_hits
-from yelpfe.store.filters import _fold_city
+from yelpfe.store.filters import fold_city
 from yelpfe.store.join import Businesses, take_known
 from yelpfe.store.parquet import whole
 
@@ -90,6 +90,6 @@ def _one_spelling(cities: pa.Array) -> pa.Array:
     names = cities.to_pylist()
     commonest: dict[str, str] = {}
     spelling = {
-        name: commonest.setdefault(_fold_city(name), name.strip()) for name, _ in Counter(names).most_common() if name
+        name: commonest.setdefault(fold_city(name), name.strip()) for name, _ in Counter(names).most_common() if name
     }
     return pa.array([spelling.get(name) for name in names], pa.string())

@@ -27,7 +27,7 @@ from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.text.settings import TextSettings, Tokenizer
 
 FORMAT = "yelpfe model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 DEFAULT_NAME = "default"
 ARRAYS = ("columns", "scale", "coef", "intercept")
 SECONDS_TO_WAIT_FOR_A_SAVE = 120
@@ -122,6 +122,6 @@ def read_model(folder: Location, tokenizer: Tokenizer | None = None) -> Model:
         document["trained_on"],
         Scores.from_json(document["scores"]),
         [TermWeight(**term) for term in document["terms"]],
-        Covariates.from_json(document["covariates"]) if "covariates" in document else Covariates(),
+        Covariates.from_json(document["covariates"]),
         document["filters"],
     )

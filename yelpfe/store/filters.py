@@ -145,7 +145,7 @@ def has_name(column: pa.Array, wanted: tuple[str, ...], kind: str, option: str) 
 
 
 def _spellings(known: list[str], wanted: tuple[str, ...], kind: str) -> list[str]:
-    fold = _fold_city if kind == "city" else _fold
+    fold = fold_city if kind == "city" else _fold
     by_key: dict[str, list[str]] = {}
     for name in known:
         by_key.setdefault(fold(name), []).append(name)
@@ -161,6 +161,6 @@ def _fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
-def _fold_city(name: str) -> str:
+def fold_city(name: str) -> str:
     """Yelp has St. Louis, St Louis and Saint Louis."""
     return " ".join(SHORT_FORMS.get(word, word) for word in re.findall(r"[^\s.,-]+", _fold(name)))
