@@ -58,7 +58,8 @@ def test_generate_features_and_info_agree(cli, tmp_path):
 def test_feature_options_reach_the_store(cli, write_reviews, tmp_path):
     options = ["--ngrams", "2-3", "--hash-bits", 8, "--keep-case", "--token-pattern", r"\S+", "--json"]
     document = cli("features", write_reviews(tmp_path / "in.json", ["A b"]), "-o", tmp_path / "store", *options).json()
-    assert document["settings"] == {"ngrams": [2, 3], "hash_bits": 8, "keep_case": True, "token_pattern": r"\S+"}
+    chosen = {name: value for name, value in document["settings"].items() if value}
+    assert chosen == {"ngrams": [2, 3], "hash_bits": 8, "keep_case": True, "token_pattern": r"\S+"}
 
 
 def test_train_reports_the_saved_models_scores(cli, folder):

@@ -110,7 +110,7 @@ def test_the_old_store_is_readable_until_the_commit_starts(old, new):
     [
         ("move_to", lambda draft, target: True),
         ("move_to", lambda draft, target: target.name == "terms.parquet"),
-        ("remove", lambda stale: True),
+        ("remove", lambda stale: stale.name.startswith("part-")),
         ("write_json", lambda file, document: is_manifest(file, document) and "committing" not in document),
     ],
     ids=["no move", "some moves", "all moves", "all but the manifest"],
