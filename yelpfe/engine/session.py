@@ -52,6 +52,11 @@ class Engine:
         self._cluster: DaskRunner | None = None
         self._needs = Needs()
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether the workers are those of a cluster that someone else started."""
+        return bool(self._scheduler)
+
     def runner(self, n_tasks: int, n_bytes: int, needs: Needs | None = None) -> Runner:
         """Where to run a job of this size, once it is known to have what it `needs`."""
         self._needs = needs or Needs()

@@ -13,7 +13,7 @@ from yelpfe.location import Location
 from yelpfe.sources.rejects import from_json_lines, to_json_lines
 from yelpfe.sources.schema import BUSINESSES
 from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, is_in
-from yelpfe.store.frequencies import Frequencies, add_frequencies
+from yelpfe.store.frequencies import Frequencies, add_frequencies, doc_freq_of
 from yelpfe.store.manifest import TERMS, WORDS
 from yelpfe.store.parquet import open_reader, open_writer, read_table, whole, write_table
 from yelpfe.text.strings import offsets_of
@@ -74,9 +74,7 @@ def count_repeated_businesses(businesses: Location, n_earlier: int) -> int:
 
 def add_to_stored(frequencies: Frequencies, root: Location) -> Frequencies:
     """The sums of the store so far, and these."""
-    terms = read_table(root / TERMS, ["term_id", "doc_freq"])
-    doc_freq = np.zeros(len(frequencies.doc_freq), np.uint32)
-    doc_freq[terms["term_id"].to_numpy()] = terms["doc_freq"].to_numpy()
+    doc_freq = doc_freq_of(read_table(root / TERMS, ["term_id", "doc_freq"]), len(frequencies.doc_freq))
     return add_frequencies(Frequencies(doc_freq, read_table(root / WORDS)), frequencies)
 
 

@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 
 from yelpfe.engine import ComputeOptions, Engine, open_engine
-from yelpfe.engine.runner import InlineRunner
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.models.model import Explanation, Model
@@ -137,16 +136,15 @@ def _scan_for_files(store: PathLike | View, model: Model) -> Scan | None:
 def _discover(inputs: PathLike | Iterable[PathLike], reading: Reading, model: Model) -> Inputs:
     """A column of labels is carried along, if the files have it, so that the predictions can be scored."""
     labels = [] if model.target.column in REVIEWS.names else [model.target.column]
-    found = discover(inputs, replace(reading, keep=labels))
-    replace(found, reading=replace(reading, keep=[])).check_options()
+    found = discover(inputs, replace(reading, keep=labels, may_lack_kept=True))
+    found.check_options()
     return found
 
 
 @contextlib.contextmanager
 def _work_folder(engine: Engine, model_folder: Location, target: Location | None) -> Iterator[Location]:
     """For the spool. The model's folder may be read-only, but it is the one that a cluster's workers surely see."""
-    is_on_cluster = not isinstance(engine.runner(0, 0), InlineRunner)
-    parent = model_folder if is_on_cluster or not target else target.parent
+    parent = model_folder if engine.is_remote or not target else target.parent
     folder = parent / f".yelpfe-{uuid.uuid4().hex}"
     try:
         yield folder

@@ -72,6 +72,13 @@ def add_counts(*addends: Array) -> Array:
     return total
 
 
+def doc_freq_of(terms: pa.Table, n_columns: int) -> Array:
+    """Of every column: the inverse of `Frequencies.term_table`."""
+    doc_freq = np.zeros(n_columns, np.uint32)
+    doc_freq[terms["term_id"].to_numpy()] = terms["doc_freq"].to_numpy()
+    return doc_freq
+
+
 def narrowed(counts: Array) -> Array:
     return counts.astype(np.min_scalar_type(int(counts.max(initial=0))), copy=False)
 

@@ -16,7 +16,7 @@ from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.store.commit import read_manifest
 from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, FilterOptions
-from yelpfe.store.frequencies import smoothed_idf
+from yelpfe.store.frequencies import doc_freq_of, smoothed_idf
 from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow, open_reader, read_table
 from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of, rows_in
@@ -155,9 +155,7 @@ class View:
 
     def idf(self) -> Array:
         """Of every column, over the whole store: a review has the same weights in every view."""
-        terms = self._read(TERMS, ["term_id", "doc_freq"])
-        doc_freq = np.zeros(self.settings.n_columns, np.int64)
-        doc_freq[terms["term_id"].to_numpy()] = terms["doc_freq"].to_numpy()
+        doc_freq = doc_freq_of(self._read(TERMS, ["term_id", "doc_freq"]), self.settings.n_columns)
         return smoothed_idf(doc_freq, self.manifest.reviews)
 
     def weighting(self, scheme: Scheme) -> Weighting:
