@@ -16,10 +16,8 @@ from yelpfe.text.counts import Counts
 INT_LIST = pa.list_(pa.field("element", pa.int32(), nullable=False))
 COUNT_COLUMNS = ("term_ids", "term_counts")
 
-# Split into planes of bytes, small and ascending numbers compress best, and quickest too.
-ENCODINGS = dict.fromkeys([*(f"{name}.list.element" for name in COUNT_COLUMNS), "term_id", "date"], "BYTE_STREAM_SPLIT")
-ENCODINGS["text"] = "DELTA_LENGTH_BYTE_ARRAY"  # with the lengths apart, they don't interrupt the compressor's matches
-PAGE_BYTES = 4 << 20
+# A page of this size is encoded and compressed without leaving the second-level cache.
+PAGE_BYTES = 256 << 10
 
 
 def open_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
@@ -27,14 +25,23 @@ def open_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         file,
         schema,
-        use_dictionary=[name for name in numbers if name not in ENCODINGS],
-        column_encoding=ENCODINGS,
+        use_dictionary=False,
+        column_encoding=_encodings(schema),
         data_page_size=PAGE_BYTES,
+        write_batch_size=PAGE_BYTES // 4,  # so each plane of a page of int32 is half a block of zstd
         compression="zstd",
         compression_level=1,
         write_statistics=numbers,
         write_page_checksum=True,
     )
+
+
+def _encodings(schema: pa.Schema) -> dict[str, str]:
+    """Split into planes of bytes, small and ascending numbers compress best, and quickest too."""
+    integers = [field.name for field in schema if pa.types.is_integer(field.type)]
+    split = [*integers, "date", *(f"{name}.list.element" for name in COUNT_COLUMNS)]
+    # With the lengths apart, they don't interrupt the compressor's matches.
+    return dict.fromkeys(split, "BYTE_STREAM_SPLIT") | {"text": "DELTA_LENGTH_BYTE_ARRAY"}
 
 
 def write_table(table: pa.Table, target: Location) -> None:
