@@ -1,17 +1,16 @@
 """Texts and settings in, features out: the one path for extraction and prediction."""
 
-import functools
 import threading
 from typing import Any
 
 import numpy as np
 
 from yelpfe.compiled import Scratch
-from yelpfe.text.columns import Columns, columns_for, number_terms
+from yelpfe.text.columns import Columns, columns_for, numbering
 from yelpfe.text.counts import Counts, count_terms, terms_by_text
 from yelpfe.text.extras import Extra, SplitTexts, make_extras
 from yelpfe.text.interner import Interner
-from yelpfe.text.ngrams import Ngrams, make_ngrams
+from yelpfe.text.ngrams import Ngrams
 from yelpfe.text.settings import TextSettings
 from yelpfe.text.splitting import split_words
 from yelpfe.text.statistics import Statistics
@@ -84,12 +83,16 @@ class Analysis:
 
     def numbered_terms(self, terms: Interner) -> Tokens:
         """Each text's n-grams by their ids in `terms`, which grows to hold them."""
-        return terms_by_text(self._ngrams(functools.partial(number_terms, terms)), self._featurizer.scratch)
+        return terms_by_text(self._ngrams(numbering(terms)), self._featurizer.scratch)
 
-    def _ngrams(self, columns: Columns) -> Ngrams:
+    def _ngrams(self, assign: Columns) -> Ngrams:
         featurizer = self._featurizer
-        spelling, lengths = featurizer.tokenizer.tokens, featurizer.settings.ngrams
-        return make_ngrams(self.tokens, spelling, lengths, columns, featurizer.scratch)
+        shortest, longest = featurizer.settings.ngrams
+        n_lengths, n_tokens = longest - shortest + 1, len(self.tokens.ids)
+        columns = featurizer.scratch.take("columns", n_lengths * n_tokens, np.uint32).reshape(n_lengths, n_tokens)
+        ngrams = Ngrams(self.tokens, featurizer.tokenizer.tokens, shortest, columns)
+        assign(ngrams, featurizer.scratch)
+        return ngrams
 
 
 def forget_featurizer() -> None:

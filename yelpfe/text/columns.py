@@ -1,44 +1,46 @@
 """Three ways to give an n-gram its column."""
 
 import functools
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 
-from yelpfe.compiled import Array, kernel
+from yelpfe.compiled import Array, Scratch, kernel
 from yelpfe.text.interner import Interner
-from yelpfe.text.murmur import hash_spans
+from yelpfe.text.murmur import hash_ngrams
+from yelpfe.text.ngrams import Ngrams, write_out
 from yelpfe.text.settings import TextSettings
 
 
 class Columns(Protocol):
-    def __call__(self, data: Array, starts: Array, n: int, out: Array) -> None:
-        """Fill `out[i]` for the n tokens from token i on. Token i begins at `data[starts[i]]`; a space follows it."""
+    def __call__(self, ngrams: Ngrams, scratch: Scratch) -> None:
+        """Fill `ngrams.columns`."""
 
 
 def columns_for(settings: TextSettings) -> Columns:
     """A term outside the vocabulary gets the column after the last."""
     if settings.is_hashed:
         return functools.partial(_hash, settings.n_columns)
-    return functools.partial(_look_up, _vocabulary(settings))
+    return functools.partial(_by_spelling, _vocabulary(settings).find)
 
 
-def number_terms(terms: Interner, data: Array, starts: Array, n: int, out: Array) -> None:
+def numbering(terms: Interner) -> Columns:
     """Every distinct term gets a number of its own, for choosing a vocabulary."""
-    terms.intern(data, _spans(starts, n), out)
+    return functools.partial(_by_spelling, terms.intern)
 
 
-def _hash(n_columns: int, data: Array, starts: Array, n: int, out: Array) -> None:
-    hash_spans(data, starts, starts[n:], 1, 8 * n, 0, out)
-    _to_columns(out.view(np.int32), n_columns - 1)
+def _hash(n_columns: int, ngrams: Ngrams, scratch: Scratch) -> None:
+    hash_ngrams(ngrams.tokens.ids, ngrams.spelling, ngrams.shortest, ngrams.columns)
+    _to_columns(ngrams.columns.reshape(-1).view(np.int32), n_columns - 1)
 
 
-def _look_up(vocabulary: Interner, data: Array, starts: Array, n: int, out: Array) -> None:
-    vocabulary.find(data, _spans(starts, n), out)
-
-
-def _spans(starts: Array, n: int) -> Array:
-    return np.column_stack([starts[:-n], starts[n:] - 1])
+def _by_spelling(look_up: Callable[[Array, Array, Array], object], ngrams: Ngrams, scratch: Scratch) -> None:
+    data, starts = write_out(ngrams.tokens.ids, ngrams.spelling, scratch)
+    for n, of_length in enumerate(ngrams.columns, ngrams.shortest):
+        spans = np.column_stack([starts[:-n], starts[n:] - 1])
+        look_up(data, spans, of_length[: len(spans)])
+        of_length[len(spans) :] = 0
 
 
 @functools.lru_cache(maxsize=1)

@@ -30,14 +30,14 @@ class Counts(NamedTuple):
 
 def terms_by_text(ngrams: Ngrams, scratch: Scratch, rows_per_tag: int = 1, column_bits: int = 0) -> Tokens:
     """The columns of each text's n-grams in one run. Texts may be told apart by a tag above the `column_bits`."""
-    keys, bounds = scratch.take("keys", ngrams.columns.size, np.uint32), np.zeros(len(ngrams.rows), np.int64)
-    _make_keys(ngrams.columns, ngrams.rows, ngrams.shortest, rows_per_tag, column_bits, keys, bounds)
+    keys, bounds = scratch.take("keys", ngrams.columns.size, np.uint32), np.zeros(len(ngrams.tokens.rows), np.int64)
+    _make_keys(ngrams.columns, ngrams.tokens.rows, ngrams.shortest, rows_per_tag, column_bits, keys, bounds)
     return Tokens(keys[: bounds[-1]], bounds)
 
 
 def count_terms(ngrams: Ngrams, n_columns: int, scratch: Scratch) -> Counts:
     """Sort each text's columns and count the runs. The text's number in a key's high bits keeps texts apart."""
-    n_rows, column_bits = len(ngrams.rows) - 1, n_columns.bit_length()
+    n_rows, column_bits = len(ngrams.tokens.rows) - 1, n_columns.bit_length()
     rows_per_sort = min(1 << 32 - column_bits, 1 + KEYS_PER_SORT * n_rows // max(1, ngrams.columns.size))
     keys, bounds = terms_by_text(ngrams, scratch, rows_per_sort, column_bits)
     for start, end in itertools.pairwise([*bounds[::rows_per_sort].tolist(), int(bounds[-1])]):

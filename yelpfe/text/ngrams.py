@@ -1,11 +1,10 @@
-"""N-grams and their columns. With the tokens written out a space apart, an n-gram is just a span of bytes."""
+"""N-grams as text. With the tokens written out a space apart, an n-gram is just a span of bytes."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from yelpfe.compiled import PADDING, Array, Scratch, kernel, load64, store64
-from yelpfe.text.columns import Columns
 from yelpfe.text.interner import Interner
 from yelpfe.text.splitting import SPACE
 from yelpfe.text.strings import Strings, gather
@@ -13,43 +12,32 @@ from yelpfe.text.tokens import Tokens
 
 
 class Ngrams(NamedTuple):
-    data: Array  # every token, followed by a space
-    starts: Array  # of each token in `data`, and the end of the last
-    rows: Array  # text i has tokens rows[i] to rows[i + 1]
+    tokens: Tokens
+    spelling: Interner
     shortest: int
     # columns[k, i] is for the n-gram of shortest + k tokens from token i on. One that crosses a text's end is junk.
     columns: Array
 
     def spell(self, wanted: Array) -> tuple[Strings, Array]:
         """Every occurrence of a term whose column is `wanted` (a mask), and that column."""
-        row_ends = np.repeat(self.rows[1:], np.diff(self.rows))
+        data, starts = write_out(self.tokens.ids, self.spelling, Scratch())
+        row_ends = np.repeat(self.tokens.rows[1:], np.diff(self.tokens.rows))
         order, first = np.nonzero(np.append(wanted, False)[self.columns])
         end = first + self.shortest + order
         real = end <= row_ends[first]
-        terms = gather(self.data, self.starts[first[real]], self.starts[end[real]] - 1)
-        return terms, self.columns[order[real], first[real]]
+        return gather(data, starts[first[real]], starts[end[real]] - 1), self.columns[order[real], first[real]]
 
 
-def make_ngrams(
-    tokens: Tokens, spelling: Interner, lengths: tuple[int, int], assign: Columns, scratch: Scratch
-) -> Ngrams:
-    """The result is valid until the next call with this `scratch`."""
-    n_tokens = len(tokens.ids)
-    starts = scratch.take("token starts", n_tokens + 1, np.uint32)
+def write_out(token_ids: Array, spelling: Interner, scratch: Scratch) -> tuple[Array, Array]:
+    """Every token followed by a space, and where each starts and the last ends."""
+    starts = scratch.take("token starts", len(token_ids) + 1, np.uint32)
     data = scratch.fill(
         "spelled",
-        8 * n_tokens + PADDING,
+        8 * len(token_ids) + PADDING,
         np.uint8,
-        lambda out: _spell(tokens.ids, spelling.data, spelling.offsets, out, starts),
+        lambda out: _spell(token_ids, spelling.data, spelling.offsets, out, starts),
     )
-    shortest, longest = lengths
-    n_orders = longest - shortest + 1
-    columns = scratch.take("columns", n_orders * n_tokens, np.uint32).reshape(n_orders, n_tokens)
-    for n, of_length in enumerate(columns, shortest):
-        n_ngrams = max(0, n_tokens - n + 1)
-        assign(data, starts, n, of_length[:n_ngrams])
-        of_length[n_ngrams:] = 0
-    return Ngrams(data, starts, tokens.rows, shortest, columns)
+    return data, starts
 
 
 @kernel
