@@ -26,10 +26,13 @@ def split_categories(joined: pa.ChunkedArray) -> pa.ListArray:
 
 def _with_semicolons(rows: pa.Array) -> pa.Array:
     rows = pc.replace_substring(rows, ",", ";")
-    for name in _NAMES_WITH_COMMAS:
-        # In any case and spacing, as people type them in options too.
-        rows = pc.replace_substring_regex(rows, "(?i)" + name.replace(", ", "; *"), name)
-    return rows
+    # In any case and spacing, as people type them in options too.
+    patterns = {name: "(?i)" + name.replace(", ", "; *") for name in _NAMES_WITH_COMMAS}
+    has_one = pc.match_substring_regex(rows, "|".join(patterns.values()))
+    few = rows.filter(has_one)
+    for name, pattern in patterns.items():
+        few = pc.replace_substring_regex(few, pattern, name)
+    return pc.replace_with_mask(rows, has_one, few)
 
 
 def _lists_without_blanks(offsets: pa.Array, names: pa.Array) -> pa.ListArray:

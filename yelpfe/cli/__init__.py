@@ -4,9 +4,11 @@ from yelpfe.cli import evaluate, features, models, studies, terms
 
 from yelpfe.cli import doctor  # isort: skip (last in --help)
 from yelpfe.cli.app import app
+from yelpfe.collector import collect_seldom
 
 __all__ = ["app", "doctor", "evaluate", "features", "main", "models", "studies", "terms"]
 
 
 def main() -> None:
+    collect_seldom()
     app(prog_name="yelpfe")

@@ -1,6 +1,7 @@
 """Tasks on a `distributed` cluster."""
 
 import contextlib
+import gc
 import sys
 import time
 import uuid
@@ -100,6 +101,7 @@ def scheduler_loss_explained(address: str) -> Iterator[None]:
 def _tidily(task: Callable[..., Result], *arguments: Any) -> Result:
     """Memory that a task freed is quick to use again, so it is handed back only when the worker nears its limit."""
     result = task(*arguments)
+    gc.collect(1)  # the young objects only: a few in a cycle may hold large arrays
     limit = get_worker().memory_manager.memory_limit
     if limit and psutil.Process().memory_info().rss > CROWDED * limit:
         release_spare_memory()

@@ -13,8 +13,9 @@ from multiprocessing import resource_tracker
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Worker
 
+from yelpfe.collector import collect_seldom
 from yelpfe.memory import free_memory
 
 MEMORY_PER_WORKER = 800_000_000
@@ -71,9 +72,15 @@ def local_client(workers: int | None, memory_limit: int | None) -> Iterator[Clie
                 scheduler_kwargs={"dashboard": False},
                 local_directory=scratch,
                 silence_logs=logging.CRITICAL,
+                preload=[*dask.config.get("distributed.worker.preload"), __name__],
             )
             client = running.enter_context(Client(running.enter_context(cluster), set_as_default=False))
         yield client
+
+
+def dask_setup(worker: Worker) -> None:
+    """Dask calls this in each new worker, by its name."""
+    collect_seldom()
 
 
 @contextlib.contextmanager

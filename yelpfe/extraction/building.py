@@ -152,7 +152,7 @@ class _Job:
     def _join_businesses(self) -> Handle[list[finishing.Joined]]:
         if self._joined is None:
             earlier = self._root / layout.BUSINESSES if self._number else None
-            parts = [self._drafts(block.name).part for block in self._with_rows("business")]
+            parts = [self._drafts(block.name).businesses for block in self._with_rows("business")]
             self._joined = self._runner.submit(
                 finishing.join_businesses, earlier, parts, self._wanted, self._businesses
             )

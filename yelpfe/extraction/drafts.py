@@ -30,6 +30,11 @@ class Drafts:
         return self.job / f"{self.block}.parquet"
 
     @property
+    def businesses(self) -> Location:
+        """In place of a part, and in Arrow's own format: they are soon read again, to be joined."""
+        return self.job / f"{self.block}.businesses"
+
+    @property
     def frequencies(self) -> Location:
         return self.job / f"{self.block}.arrow"
 
@@ -68,6 +73,6 @@ def has_part(drafts: Drafts) -> bool:
     """False too for a part that was lost or cut short since its receipt was written."""
     try:
         size = drafts.read_receipt().size
-        return not size or drafts.part.size() == size
+        return not size or (drafts.part if drafts.part.exists() else drafts.businesses).size() == size
     except (FileNotFoundError, ValueError):
         return False

@@ -1,6 +1,7 @@
 """The tasks that follow the last block. Each writes one more draft in the job's folder."""
 
 import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,14 @@ from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
 from yelpfe.sources.rejects import from_json_lines, to_json_lines
 from yelpfe.sources.schema import BUSINESSES
+from yelpfe.store.arrow_files import read_arrow
 from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, is_in
 from yelpfe.store.frequencies import Frequencies, add_frequencies, doc_freq_of
 from yelpfe.store.manifest import TERMS, WORDS
 from yelpfe.store.parquet import open_reader, open_writer, read_table, whole, write_table
 from yelpfe.text.strings import offsets_of
+
+BUSINESSES_PER_ROW_GROUP = 1 << 14
 
 
 def write_terms(frequencies: Frequencies, n_reviews: int, target: Location) -> None:
@@ -40,27 +44,33 @@ def join_businesses(earlier: Location | None, parts: list[Location], wanted: Fil
     The file has all its columns even if there are no businesses.
     """
     empty: pa.Table = business_features(BUSINESSES.empty_table())[0]
-    files = [earlier, *parts] if earlier else parts
     no_names = empty.select(BUSINESS_COLUMNS)
-    names = [read_table(file, BUSINESS_COLUMNS).cast(no_names.schema) for file in files]
+    names = [read_table(earlier, BUSINESS_COLUMNS).cast(no_names.schema)] if earlier else []
+    names += [read_arrow(part, BUSINESS_COLUMNS) for part in parts]
     everyone, n_earlier = pa.concat_tables([no_names, *names]), len(names[0]) if earlier else 0
     passes = wanted.keeps_businesses(everyone)
     if wanted.needs_businesses and not passes.any():
         raise YelpfeError("No business matches all of the filters at once, though each matches some. Drop one.")
     is_known = is_in(everyone["business_id"], whole(everyone["business_id"][:n_earlier]))
     kept = (passes & ~is_known) | (np.arange(len(everyone)) < n_earlier)
-    _copy_rows(files, kept, empty.schema, target)
+    _write_rows(_batches(earlier, parts), kept, empty.schema, target)
     bounds = itertools.pairwise(offsets_of([len(table) for table in names])[bool(earlier) :])
     return [Joined(int(kept[start:end].sum()), int((passes & is_known)[start:end].sum())) for start, end in bounds]
 
 
-def _copy_rows(files: list[Location], kept: Array, schema: pa.Schema, target: Location) -> None:
+def _batches(earlier: Location | None, parts: list[Location]) -> Iterator[pa.RecordBatch]:
+    if earlier:
+        with open_reader(earlier) as reader:
+            yield from reader.iter_batches(batch_size=BUSINESSES_PER_ROW_GROUP, use_threads=False)
+    for part in parts:
+        yield from read_arrow(part).to_batches(BUSINESSES_PER_ROW_GROUP)
+
+
+def _write_rows(batches: Iterator[pa.RecordBatch], kept: Array, schema: pa.Schema, target: Location) -> None:
     with target.create() as stream, open_writer(stream, schema) as writer:
-        for file in files:
-            with open_reader(file) as reader:
-                for batch in reader.iter_batches(batch_size=1 << 14, use_threads=False):
-                    writer.write_table(pa.table(batch).cast(schema).filter(kept[: len(batch)]))
-                    kept = kept[len(batch) :]
+        for batch in batches:
+            table, is_kept, kept = pa.table(batch).cast(schema), kept[: len(batch)], kept[len(batch) :]
+            writer.write_table(table if is_kept.all() else table.filter(is_kept))
 
 
 def business_ids(businesses: Location, wanted: Filter) -> pa.Array:

@@ -18,6 +18,7 @@ from yelpfe.location import Location
 from yelpfe.sources.account import Account
 from yelpfe.sources.blocks import Block
 from yelpfe.sources.rejects import Reject, to_json_lines
+from yelpfe.store.arrow_files import write_arrow
 from yelpfe.store.filters import Filter
 from yelpfe.store.frequencies import Frequencies, count_documents
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_to_arrow, open_reader, open_writer
@@ -49,7 +50,7 @@ def extract_block(
         if reviews.terms:
             reviews.terms.spill(drafts.terms)
     else:
-        _write((_with_business_features(table, receipt.account) for table in tables), drafts.part, receipt)
+        _draft_businesses(list(tables), drafts.businesses, receipt)
         frequencies = Frequencies.empty(settings.n_columns)
     frequencies.save(drafts.frequencies)
     drafts.receipt.write_json(asdict(receipt))
@@ -122,10 +123,13 @@ def _write(tables: Iterator[pa.Table], part: Location, receipt: Receipt) -> None
         receipt.size = part.size()
 
 
-def _with_business_features(table: pa.Table, account: Account) -> pa.Table:
-    table, unreadable = business_features(table)
-    account.enter([], unreadable)
-    return table
+def _draft_businesses(tables: list[pa.Table], draft: Location, receipt: Receipt) -> None:
+    """All at once, as much of the work is done once for each distinct value."""
+    if tables:
+        businesses, unreadable = business_features(pa.concat_tables(tables).combine_chunks())
+        receipt.account.enter([], unreadable)
+        write_arrow(businesses, draft)
+        receipt.row_groups, receipt.size = [len(businesses)], draft.size()
 
 
 class _ReviewFeatures:

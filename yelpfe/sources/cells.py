@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import orjson
@@ -26,6 +27,11 @@ def is_blank(value: Any) -> bool:
     return value is None or value != value or (isinstance(value, str) and value.strip().lower() in BLANKS)
 
 
+def holds_only(values: Iterable[Any], *types: type) -> bool:
+    """Or None. A column that passes needs no Python run for each cell."""
+    return set(map(type, values)) <= {*types, type(None)}
+
+
 def as_values(column: Column) -> list[Any]:
     return column if isinstance(column, list) else column.to_pylist(maps_as_pydicts="lossy")
 
@@ -35,7 +41,7 @@ def as_text(column: Column) -> pa.Array:
     if not isinstance(column, list) and not pa.types.is_nested(column.type) and not pa.types.is_floating(column.type):
         return column.cast(pa.string())
     texts = as_values(column)
-    if not set(map(type, texts)) <= {str, type(None)}:
+    if not holds_only(texts, str):
         texts = [value if value is None or type(value) is str else _spelled(value) for value in texts]
     try:
         return pa.array(texts, pa.string())
@@ -52,9 +58,11 @@ def unpacked(value: Any) -> Any:
     """The list or mapping that a cell spells in JSON, Python or R; any other cell as it is. Nothing is evaluated."""
     if not isinstance(value, str) or len(text := value.strip()) > LONGEST_LITERAL:
         return value
+    if not text.startswith(("{", "[", "c(", "character(")):
+        return value
     if _VECTOR.fullmatch(text):
         return [item[1:-1] for item in re.findall(_STRING, text)]
-    if not text.startswith(("{", "[")):
+    if text.startswith("c"):
         return value
     if _PLAIN_DICT.fullmatch(text):  # nearly all are, and the parser takes ten times as long
         return {name[1:-1]: item[1:-1] for name, item in _PAIR.findall(text)}

@@ -11,16 +11,19 @@ QUOTE, BACKSLASH, COMMA, NEWLINE, SPACE, OPEN_LIST, CLOSE_LIST = b'"\\,\n []'
 CASE_BIT, OPEN, CLOSE = 0x20, ord("{"), ord("}")  # with the bit set, [ is { and ] is }
 
 
-def too_deep(lines: Lines) -> list[int]:
-    """The lines that nest past DEEPEST levels."""
-    is_deep = np.zeros(len(lines), np.bool_)
-    _mark_deep_lines(np.frombuffer(lines.data, np.uint8), lines.starts, is_deep)
-    return list(map(int, np.flatnonzero(is_deep)))
+def any_too_deep(lines: Lines) -> bool:
+    """Whether a line nests past DEEPEST levels."""
+    return _any_too_deep(np.frombuffer(lines.data, np.uint8), lines.starts)
+
+
+def is_too_deep(line: bytes) -> bool:
+    """Counting first spares a look at a file's head the 0.4 s that a process takes to load its first kernel."""
+    return line.count(b"{") + line.count(b"[") > DEEPEST and any_too_deep(Lines.of(line))
 
 
 @kernel
-def _mark_deep_lines(data: Array, starts: Array, is_deep: Array) -> None:
-    for number in range(len(is_deep)):
+def _any_too_deep(data: Array, starts: Array) -> bool:
+    for number in range(len(starts) - 1):
         line = data[starts[number] : starts[number + 1]]
         n_brackets = np.int32(0)
         for at in range(len(line)):  # vectorised, and enough to clear nearly every line
@@ -34,7 +37,9 @@ def _mark_deep_lines(data: Array, starts: Array, is_deep: Array) -> None:
             else:
                 depth += int(line[at] | CASE_BIT == OPEN) - int(line[at] | CASE_BIT == CLOSE)
             at += 1
-        is_deep[number] = depth > DEEPEST
+        if depth > DEEPEST:
+            return True
+    return False
 
 
 class OnePerLine:

@@ -1,6 +1,7 @@
 """Parses lines of JSON: all at once in Arrow where they are regular, one by one in Python where not."""
 
 import codecs
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ import pyarrow.json
 from yelpfe.location import Location
 from yelpfe.sources.conform import schema_of
 from yelpfe.sources.form import Extent, Form, Rows
-from yelpfe.sources.json_scan import DEEPEST, OnePerLine, too_deep
+from yelpfe.sources.json_scan import DEEPEST, OnePerLine, any_too_deep, is_too_deep
 from yelpfe.sources.layout import Layout, Record
 from yelpfe.sources.lines import Lines, read_lines, whole_records
 from yelpfe.sources.rejects import CUT_SHORT, NOT_UTF8
@@ -79,10 +80,10 @@ def types_in(sample: list[Record]) -> dict[str, str]:
 
 
 def _rows(lines: Lines, schema: pa.Schema | None, wanted: list[str]) -> Rows:
-    deep = too_deep(lines)
-    if schema is not None and not deep and (table := _parse_table(lines, schema)) is not None:
+    is_shallow = not any_too_deep(lines)
+    if schema is not None and is_shallow and (table := _parse_table(lines, schema)) is not None:
         return Rows(lines, {name: table[name].chunk(0) for name in schema.names}, range(len(lines)), {})
-    records, numbers, failures = parse_records(lines, schema)
+    records, numbers, failures = parse_records(lines.data, schema, is_shallow)
     return Rows(lines, {name: [record.get(name) for record in records] for name in wanted}, numbers, failures)
 
 
@@ -110,16 +111,20 @@ def _has_one_object_a_line(lines: Lines) -> bool:
     return bool((data[lines.starts[:-1]] == ord("{")).all() and (data[last] == ord("}")).all())
 
 
-def parse_records(lines: Lines, schema: pa.Schema | None = None) -> Parsed:
-    parsed = Parsed([], [], dict.fromkeys(too_deep(lines), f"nested more than {DEEPEST} levels deep"))
-    for number, line in enumerate(lines.data.split(b"\n")):
-        if not line.strip(b" \t\r\x1a") or number in parsed.failures:  # DOS ends a file with Ctrl-Z
+def parse_records(data: bytes, schema: pa.Schema | None = None, is_shallow: bool = False) -> Parsed:
+    """`is_shallow` if the caller already knows that no line is too deep."""
+    parsed = Parsed([], [], {})
+    for number, line in enumerate(io.BytesIO(data)):
+        if not line.strip(b" \t\r\n\x1a"):  # DOS ends a file with Ctrl-Z
+            continue
+        if not is_shallow and is_too_deep(line):
+            parsed.failures[number] = f"nested more than {DEEPEST} levels deep"
             continue
         try:
-            record = _parse_line(line, schema)
+            record = _parse_line(line.removesuffix(b"\n"), schema)
         except ValueError as error:
             reason = NOT_UTF8 if isinstance(error, UnicodeError) else f"not valid JSON: {getattr(error, 'msg', error)}"
-            parsed.failures[number] = CUT_SHORT if lines.is_unfinished(number) and _is_still_open(line) else reason
+            parsed.failures[number] = CUT_SHORT if _is_cut_short(line) else reason
             continue
         if isinstance(record, dict):
             parsed.records.append(record)
@@ -129,8 +134,10 @@ def parse_records(lines: Lines, schema: pa.Schema | None = None) -> Parsed:
     return parsed
 
 
-def _is_still_open(line: bytes) -> bool:
-    return line.lstrip().startswith(b"{") and not OnePerLine().rewrite(line).endswith(b"\n")
+def _is_cut_short(line: bytes) -> bool:
+    """Only a file's last line can lack a line end."""
+    is_last = not line.endswith((b"\n", b"\r"))
+    return is_last and line.lstrip().startswith(b"{") and not OnePerLine().rewrite(line).endswith(b"\n")
 
 
 def _parse_line(line: bytes, schema: pa.Schema | None) -> Any:

@@ -1,6 +1,5 @@
 """A business's hours, attributes and categories, from every shape that a release or an export has given them."""
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -8,10 +7,12 @@ import pyarrow as pa
 
 from yelpfe.business.categories import split_categories
 from yelpfe.business.hours import DAYS
-from yelpfe.sources.cells import Column, as_text, as_values, is_blank, unpacked
+from yelpfe.sources.cells import Column, as_text, as_values, holds_only, is_blank, unpacked
 from yelpfe.sources.schema import BUSINESSES
+from yelpfe.text.strings import offsets_of
 
-_DAY_NAMES = {spelling: day for day in DAYS for spelling in (day, day[:3], day.title())}
+_DAY_NAMES = {spelling: day.title() for day in DAYS for spelling in (day, day[:3], day.title())}
+_YELPS_DAYS = {day.title() for day in DAYS}
 
 
 def as_hours(whole: Column, parts: dict[str, Column]) -> tuple[dict[str, pa.Array], int]:
@@ -27,12 +28,16 @@ def as_hours(whole: Column, parts: dict[str, Column]) -> tuple[dict[str, pa.Arra
         elif ends := [as_values(parts[day + end]) for end in ("open", "close") if day + end in parts]:
             cells = ["-".join(str(time) for time in times if not is_blank(time)) for times in zip(*ends, strict=True)]
         else:
-            cells = [week.get(day) if week else None for week in weeks]
-        columns[f"hours_{day}"] = as_text([_span(cell) for cell in cells])
+            name = day.title()
+            cells = [week.get(name) if week else None for week in weeks]
+        columns[f"hours_{day}"] = _spans(cells)
     return columns, weeks.count(None)
 
 
 def _week(cell: Any) -> dict[str, Any] | None:
+    """By Yelp's names for the days."""
+    if type(cell) is dict and cell.keys() <= _YELPS_DAYS:
+        return cell
     cell = unpacked(cell)
     try:
         if isinstance(cell, list):  # ["Monday 11:0-21:0", ...]
@@ -42,6 +47,13 @@ def _week(cell: Any) -> dict[str, Any] | None:
     except (AttributeError, KeyError, ValueError):
         return None
     return {} if is_blank(cell) else None
+
+
+def _spans(cells: list[Any]) -> pa.Array:
+    if not holds_only(cells, str):
+        return as_text([_span(cell) for cell in cells])
+    distinct = as_text(cells).dictionary_encode()
+    return as_text([_span(cell) for cell in distinct.dictionary.to_pylist()]).take(distinct.indices)
 
 
 def _span(cell: Any) -> Any:
@@ -55,23 +67,34 @@ def _span(cell: Any) -> Any:
 
 def as_attributes(whole: Column, parts: dict[str, Column]) -> tuple[pa.Array, int]:
     """Values are text, spelled as in the 2022 release: `True`, `{'garage': False}`."""
-    mappings = [_attributes(cell) for cell in as_values(whole)]
+    mappings = [cell if type(cell) is dict else _attributes(cell) for cell in as_values(whole)]
     unreadable = mappings.count(None)
     rows = [mapping or {} for mapping in mappings]
     for name, column in parts.items():
         for row, value in zip(rows, as_values(column), strict=True):
             if value not in (None, "", "NA"):  # "none" is one of Yelp's values
                 row[name] = value
-    offsets = np.cumsum([0, *map(len, rows)]).astype(np.int32)
-    names = as_text(list(map(str, itertools.chain.from_iterable(rows))))
-    values = as_text(list(map(str, itertools.chain.from_iterable(map(dict.values, rows)))))
-    return pa.MapArray.from_arrays(offsets, names, values), unreadable
+    return _as_map(rows), unreadable
+
+
+def _as_map(rows: list[dict[Any, Any]]) -> pa.Array:
+    """Of text, and without the entries whose value is None."""
+    names: list[Any] = []
+    values: list[Any] = []
+    for row in rows:
+        names += row
+        values += row.values()
+    texts = as_text(values if holds_only(values, str) else [None if value is None else str(value) for value in values])
+    is_given = texts.is_valid()
+    offsets = np.append(0, np.cumsum(is_given.to_numpy(zero_copy_only=False)))[offsets_of(list(map(len, rows)))]
+    keys = as_text(list(map(str, names)))
+    return pa.MapArray.from_arrays(offsets.astype(np.int32), keys.filter(is_given), texts.filter(is_given))
 
 
 def _attributes(cell: Any) -> dict[Any, Any] | None:
     cell = unpacked(cell)
     if isinstance(cell, dict):
-        return {name: value for name, value in cell.items() if value is not None} if None in cell.values() else cell
+        return cell
     if isinstance(cell, list) and all(isinstance(entry, str) and ": " in entry for entry in cell):
         return dict(entry.split(": ", 1) for entry in cell)  # ["BikeParking: True", ...]
     return {} if is_blank(cell) else None

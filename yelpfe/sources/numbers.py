@@ -1,5 +1,6 @@
 """Numbers, however they are spelled."""
 
+import contextlib
 import functools
 import math
 import re
@@ -8,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from yelpfe.compiled import Array
-from yelpfe.sources.cells import Column, as_text, is_blank
+from yelpfe.sources.cells import Column, as_text, holds_only, is_blank
 
 RANGES = {"stars": (1, 5), "latitude": (-90, 90), "longitude": (-180, 180), "is_open": (0, 1)}
 COUNT_RANGE = (-(2**31), 2**31 - 1)
@@ -25,6 +26,8 @@ def as_numbers(column: Column, field: pa.Field) -> tuple[pa.Array, int]:
     fits = (numbers >= low) & (numbers <= high)
     if pa.types.is_integer(field.type):
         fits &= numbers == np.floor(numbers)
+    if fits.all():
+        return pa.array(numbers.astype(field.type.to_pandas_dtype())), 0
     return pa.array(np.where(fits, numbers, 0), mask=~fits).cast(field.type), int((~fits & ~np.isnan(numbers)).sum())
 
 
@@ -42,6 +45,9 @@ def _floats(column: Column, name: str) -> Array:
     if is_numeric(column):
         return to_floats(column)
     if isinstance(column, list):
+        if holds_only(column, float, int):
+            with contextlib.suppress(OverflowError):
+                return np.array(column, np.float64)
         return np.array([value if type(value) is float else _parse(str(value), name) for value in column], np.float64)
     distinct = as_text(column).dictionary_encode(null_encoding="encode")
     parsed = np.array([_parse(text, name) for text in distinct.dictionary.to_pylist()], np.float64)

@@ -23,7 +23,7 @@ from yelpfe.sources.layout import (
     fold,
     telling_names,
 )
-from yelpfe.sources.lines import LONGEST_RECORD, Lines, LongRecordError
+from yelpfe.sources.lines import LONGEST_RECORD, LongRecordError
 from yelpfe.sources.options import Reading
 from yelpfe.sources.rejects import CUT_SHORT, looks_incomplete
 from yelpfe.sources.streams import Stream, as_utf8
@@ -107,7 +107,7 @@ def _sample_table(name: str, head: bytes, is_all: bool, reading: Reading) -> tup
 
 def _sample_json(name: str, head: bytes, is_all: bool) -> tuple[Form, list[Record]]:
     def parse(lines: bytes) -> jsonlines.Parsed:
-        return jsonlines.parse_records(Lines.of(lines if is_all else lines[: lines.rfind(b"\n") + 1]))
+        return jsonlines.parse_records(lines if is_all else lines[: lines.rfind(b"\n") + 1])
 
     is_array = re.match(rb"\[\s*(\{|\]\s*$)", head)
     is_spread = re.match(rb"\{\s*\n", head)

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from yelpfe.compiled import Array, kernel
 from yelpfe.location import Location
+from yelpfe.store.arrow_files import read_arrow, write_arrow
 from yelpfe.text.strings import Strings
 
 WORD_SCHEMA = pa.schema({"word": pa.string(), "count": pa.int64(), "doc_freq": pa.int64()})
@@ -33,13 +34,11 @@ class Frequencies:
             name: self.words[name].combine_chunks() for name in WORD_SCHEMA.names
         }
         row = pa.table({name: pa.ListArray.from_arrays([0, len(values)], values) for name, values in columns.items()})
-        options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-        with target.create() as file, pa.ipc.new_file(file, row.schema, options=options) as writer:
-            writer.write_table(row)
+        write_arrow(row, target)
 
     @classmethod
     def load(cls, source: Location) -> Self:
-        row = pa.ipc.open_file(source.read_bytes()).get_batch(0)
+        row = read_arrow(source).to_batches()[0]
         words = pa.table([row[name].values for name in WORD_SCHEMA.names], schema=WORD_SCHEMA)
         return cls(row["terms"].values.to_numpy(), words)
 
