@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from yelpfe.compiled import Array
 from yelpfe.engine import Engine, Runner
 from yelpfe.errors import YelpfeError
+from yelpfe.models.lanes import Stretch
 from yelpfe.store.join import Businesses
-from yelpfe.store.scan import Piece, Scan, in_groups, rows_in
+from yelpfe.store.scan import Piece, Portion, Scan, in_groups, rows_in
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Label, Target
 from yelpfe.store.view import View
@@ -37,9 +38,6 @@ class Examples(NamedTuple):
     def where(self, kept: Array) -> "Examples":
         return Examples(self.table, self.rows[kept], self.labels.filter(kept))
 
-    def between(self, start: int, end: int) -> "Examples":
-        return Examples(self.table, self.rows[start:end], self.labels[start:end])
-
     def class_numbers(self, classes: list[Label]) -> Array:
         numbers: Array = pc.index_in(self.labels, pa.array(classes, self.labels.type)).to_numpy().astype(np.int32)
         return numbers
@@ -59,6 +57,10 @@ class Source:
 
     def training(self, piece: Piece, columns: Iterable[str] = ()) -> Examples:
         return self._side(False, piece, columns)
+
+    def along(self, stretch: Stretch, columns: Iterable[str]) -> Examples:
+        table, rows, labels = self.training(stretch.piece, columns)
+        return Examples(table, rows[stretch.start : stretch.end], labels[stretch.start : stretch.end])
 
     def testing(self, piece: Piece, columns: Iterable[str] = ()) -> Examples:
         return self._side(True, piece, columns)
@@ -106,7 +108,7 @@ def take_census(engine: Engine, runner: Runner, view: View, source: Source) -> C
     return Census(dict(sorted(sizes.items())), [piece for piece in pieces if piece.n_rows], n_words)
 
 
-def tasks_over(pieces: list[Piece]) -> Iterator[list[Piece]]:
+def tasks_over(pieces: list[Portion]) -> Iterator[list[Portion]]:
     """Large enough to pay for their sums, and several even in a small store, for workers to share."""
     return in_groups(pieces, min(ROWS_PER_TASK, max(ROWS_PER_TASK // 4, rows_in(pieces) // 8)))
 

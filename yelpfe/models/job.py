@@ -9,7 +9,7 @@ from yelpfe.models.covariates import Covariates
 from yelpfe.models.examples import Census, Source, tasks_over
 from yelpfe.store.frequencies import add_counts
 from yelpfe.store.parquet import COUNT_COLUMNS
-from yelpfe.store.scan import Piece, rows_in
+from yelpfe.store.scan import Portion, rows_in
 from yelpfe.store.targets import Label
 from yelpfe.text.settings import TextSettings
 
@@ -44,13 +44,15 @@ class Job:
     engine: Engine
     runner: Runner
 
-    def sum_over_training_rows(self, title: str, count: Callable[[list[Piece], Problem], Array]) -> Handle[Array]:
-        """`count` gives an array of unsigned integers for some pieces."""
-        with self.engine.progress(title, self.census.n_rows) as progress:
+    def sum_over(
+        self, pieces: list[Portion], title: str, count: Callable[[list[Portion], Problem], Array]
+    ) -> Handle[Array]:
+        """`count` gives an array of unsigned integers for some of the pieces."""
+        with self.engine.progress(title, rows_in(pieces)) as progress:
             return self.runner.fold(
                 count,
-                tasks_over(self.census.pieces),
+                tasks_over(pieces),
                 self.problem,
                 add=add_counts,
-                on_done=lambda pieces: progress.advance(rows_in(pieces)),
+                on_done=lambda done: progress.advance(rows_in(done)),
             )

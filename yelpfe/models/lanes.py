@@ -5,16 +5,16 @@ takes the next rows of all of them. So a file sorted by stars or date trains as 
 read about once, and the batches depend on the training rows alone: not on block size, workers or test rows.
 """
 
+import bisect
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Protocol, Self, TypeVar
 
-import numpy as np
-
-from yelpfe.store.scan import Piece
+from yelpfe.store.scan import Piece, rows_in
 from yelpfe.text.strings import offsets_of
 
 LANES_PER_SHARD = 12
+RUNS_PER_SAMPLE = 48
 
 
 class Stretch(NamedTuple):
@@ -23,6 +23,13 @@ class Stretch(NamedTuple):
     piece: Piece
     start: int
     end: int
+
+    @property
+    def n_rows(self) -> int:
+        return self.end - self.start
+
+    def __str__(self) -> str:
+        return str(self.piece)
 
 
 class Sliceable(Protocol):
@@ -37,17 +44,29 @@ Lane = list[Stretch]
 
 def deal(pieces: list[Piece], n_shards: int) -> list[list[Lane]]:
     """Each shard's lanes. A piece's `n_rows` counts its training rows."""
+    n_rows, n_lanes = rows_in(pieces), n_shards * LANES_PER_SHARD
+    lanes = _lanes(pieces, itertools.pairwise(n_rows * lane // n_lanes for lane in range(n_lanes + 1)))
+    return [lanes[shard::n_shards] for shard in range(n_shards)]
+
+
+def spread(pieces: list[Piece], n_wanted: int) -> list[Stretch]:
+    """Every row or, if there are more than wanted, that many in runs spaced evenly from the first row to the last."""
+    n_rows, length = rows_in(pieces), n_wanted // RUNS_PER_SAMPLE
+    if n_rows <= n_wanted:
+        return [Stretch(piece, 0, piece.n_rows) for piece in pieces]
+    starts = ((n_rows - length) * run // (RUNS_PER_SAMPLE - 1) for run in range(RUNS_PER_SAMPLE))
+    return [stretch for lane in _lanes(pieces, ((start, start + length) for start in starts)) for stretch in lane]
+
+
+def _lanes(pieces: list[Piece], bounds: Iterable[tuple[int, int]]) -> list[Lane]:
     offsets = offsets_of([piece.n_rows for piece in pieces]).tolist()
-    n_lanes = n_shards * LANES_PER_SHARD
-    cuts = [offsets[-1] * lane // n_lanes for lane in range(n_lanes + 1)]
-    lanes = [
+    return [
         [
             Stretch(pieces[i], max(start - offsets[i], 0), min(end, offsets[i + 1]) - offsets[i])
-            for i in range(np.searchsorted(offsets, start, "right") - 1, np.searchsorted(offsets, end))
+            for i in range(bisect.bisect_right(offsets, start) - 1, bisect.bisect_left(offsets, end))
         ]
-        for start, end in itertools.pairwise(cuts)
+        for start, end in bounds
     ]
-    return [lanes[shard::n_shards] for shard in range(n_shards)]
 
 
 def mix(lanes: list[Lane], load: Callable[[Stretch], Chunk], batch_rows: int) -> Iterator[list[Chunk]]:

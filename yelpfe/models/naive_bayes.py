@@ -13,7 +13,7 @@ from yelpfe.store.scan import Piece
 
 
 def fit(job: Job) -> Handle[Linear]:
-    return job.runner.submit(_from_totals, job.sum_over_training_rows("Counting terms", _count), job.problem)
+    return job.runner.submit(_from_totals, job.sum_over(job.census.pieces, "Counting terms", _count), job.problem)
 
 
 def _count(pieces: list[Piece], problem: Problem) -> Array:

@@ -17,7 +17,7 @@ import pyarrow as pa
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from yelpfe.compiled import Array
+from yelpfe.compiled import Array, kernel
 from yelpfe.models.job import Problem
 from yelpfe.models.linear import Linear
 from yelpfe.store.frequencies import smoothed_idf
@@ -107,10 +107,17 @@ def fit_heads(batches: Iterable[tuple[csr_matrix, Array]], n_updates: int, terms
                 head.partial_fit(X, positive[classes], classes=[False, True])
                 if is_sparse:
                     _shrink(head.coef_[0], cut, rate * L1_STRENGTH * n_done / problem.n_rows)
-                weights += share * np.append(head.coef_, head.intercept_.astype(np.float32))
+                _add_multiple(weights, share, head.coef_[0], head.intercept_[0])
             del X  # before the next batch is made
     mean: Array = np.ascontiguousarray(total.T) / np.float32(n_averaged)
     return mean
+
+
+@kernel
+def _add_multiple(total: Array, times: int, coef: Array, intercept: float) -> None:
+    for i in range(len(coef)):
+        total[i] += np.float32(times) * coef[i]
+    total[-1] += np.float32(times) * np.float32(intercept)
 
 
 def _shrink(weights: Array, cut: Array, penalty_so_far: float) -> None:

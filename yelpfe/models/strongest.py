@@ -63,7 +63,7 @@ def _extremes(weights: Array) -> Array:
 
 def _terms_of(columns: Array, pieces: list[Piece], problem: Problem) -> dict[int, list[str]]:
     def load(stretch: Stretch) -> pa.Array:
-        examples = problem.source.training(stretch.piece, ["text"]).between(stretch.start, stretch.end)
+        examples = problem.source.along(stretch, ["text"])
         return examples.table["text"].take(examples.rows).combine_chunks()
 
     namer = ColumnNamer(problem.settings, columns.astype(np.int64))

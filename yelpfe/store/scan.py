@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +27,14 @@ class Piece(NamedTuple):
         return f"the rows from {self.path} on"
 
 
+class HasRows(Protocol):
+    @property
+    def n_rows(self) -> int: ...
+
+
+Portion = TypeVar("Portion", bound=HasRows)  # a piece, or some of its rows
+
+
 def pieces_of(manifest: Manifest) -> list[Piece]:
     return [
         Piece(part.path, part.size, number, n_rows)
@@ -35,9 +43,9 @@ def pieces_of(manifest: Manifest) -> list[Piece]:
     ]
 
 
-def in_groups(pieces: Iterable[Piece], n_rows: int) -> Iterator[list[Piece]]:
+def in_groups(pieces: Iterable[Portion], n_rows: int) -> Iterator[list[Portion]]:
     """Runs of pieces with about `n_rows` rows: the work of one task."""
-    group: list[Piece] = []
+    group: list[Portion] = []
     total = 0
     for piece in pieces:
         group.append(piece)
@@ -61,7 +69,7 @@ def in_batches(tables: Iterable[pa.Table], n_rows: int) -> Iterator[pa.Table]:
         yield rest
 
 
-def rows_in(pieces: Iterable[Piece]) -> int:
+def rows_in(pieces: Iterable[HasRows]) -> int:
     return sum(piece.n_rows for piece in pieces)
 
 
