@@ -6,6 +6,7 @@ import pytest
 
 import yelpfe
 from yelpfe import UsageError, YelpfeError
+from yelpfe.store.split import Split
 
 DATES = ["2019-12-31 23:59:59", "2020-01-01 00:00:00", "2020-01-31 23:59:59", "2020-02-01 00:00:00", None, "2021-01-01"]
 
@@ -106,3 +107,26 @@ def test_a_city_needs_the_business_file(tmp_path, write_reviews):
 def test_impossible_filters_are_refused(small, filters):
     with pytest.raises(UsageError, match=next(iter(filters))):
         small.select(**filters)
+
+
+@pytest.mark.parametrize("since", [None, "2020"])
+def test_the_most_reviewed_business_is_found_among_the_rows_that_pass(cut_store, records, since, monkeypatch):
+    monkeypatch.setattr("yelpfe.store.view.ROWS_COUNTED_TOGETHER", 700)
+    passing = records[records.date >= (since or "2000")]
+    top = passing.business_id.value_counts().sort_index().idxmax()
+    view = cut_store.select(business="most-reviewed", since=since)
+    assert ids(view) == passing.review_id[passing.business_id == top].tolist()
+
+
+def test_no_business_is_the_most_reviewed_without_reviews_or_a_store(small, dataset, tmp_path):
+    with pytest.raises(YelpfeError, match="none is the most-reviewed"):
+        small.select(business="most-reviewed", since="2030")
+    with pytest.raises(UsageError, match="only in a store"):
+        yelpfe.extract(dataset, tmp_path / "store", business="most-reviewed")
+
+
+@pytest.mark.parametrize("by", ["review", "user", "2019"])
+def test_training_rows_are_those_of_train_test(cut_store, by):
+    view = cut_store.select(sample=0.5)
+    stars = np.concatenate([table["stars"] for table in view.training_rows(Split(by)).tables(["stars"])])
+    assert stars.tolist() == view.train_test(split=by, max_terms=5).y_train.tolist()

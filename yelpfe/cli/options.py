@@ -36,7 +36,7 @@ def filters(
     city: Annotated[list[str] | None, _filter("Only this city. Repeatable.")] = None,
     state: Annotated[list[str] | None, _filter("Only this state. Repeatable.")] = None,
     category: Annotated[list[str] | None, _filter("Only this category. Repeatable.")] = None,
-    business: Annotated[list[str] | None, _filter("Only this business id. Repeatable.")] = None,
+    business: Annotated[list[str] | None, _filter("Only this business id, or most-reviewed. Repeatable.")] = None,
     since: Annotated[str | None, _filter("From this day, month or year on.", metavar="DATE")] = None,
     until: Annotated[str | None, _filter("Up to and including this one.", metavar="DATE")] = None,
     sample: Annotated[float | None, _filter("A random share of the reviews.", metavar="FRACTION")] = None,

@@ -42,6 +42,7 @@ def show_store(info: "Info", seconds: float | None = None) -> None:
             "Cut short": ", ".join(map(short, info.cut_short)),
             "Passed over": ", ".join(map(short, info.passed_over)),
             "Models": ", ".join(info.models),
+            "Derived": ", ".join(info.derived),
             "Time": seconds and format_duration(seconds),
         },
     )

@@ -16,7 +16,7 @@ from yelpfe.sources.discovery import Inputs, discover
 from yelpfe.sources.options import Reading, ReadOptions
 from yelpfe.store import manifest as layout
 from yelpfe.store.commit import Changes, check_writable, commit, read_manifest, settle
-from yelpfe.store.filters import Filter, FilterOptions
+from yelpfe.store.filters import MOST_REVIEWED, Filter, FilterOptions
 from yelpfe.store.lock import locked
 from yelpfe.store.manifest import Manifest, Recipe
 from yelpfe.store.view import Store
@@ -85,7 +85,10 @@ def _read_options(options: ExtractOptions, root: Location, append: bool) -> tupl
         check_installed()
     if reading.keep and (taken := set(reading.keep) & set(feature_names(settings))):
         raise UsageError(f"--keep can't carry {taken.pop()} along: the store has a column of that name.")
-    return settings, reading, Filter.of(**filters)
+    wanted = Filter.of(**filters)
+    if MOST_REVIEWED in wanted.business:
+        raise UsageError(f"Which business is the {MOST_REVIEWED} shows only in a store. Give it to a later command.")
+    return settings, reading, wanted
 
 
 def _recipe(block_size: int, inputs: Inputs, wanted: Filter) -> Recipe:

@@ -1,6 +1,5 @@
 """What a worker does with one block: bytes in, finished Parquet out."""
 
-import contextlib
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -21,7 +20,7 @@ from yelpfe.sources.rejects import Reject, to_json_lines
 from yelpfe.store.arrow_files import write_arrow
 from yelpfe.store.filters import Filter
 from yelpfe.store.frequencies import Frequencies, count_documents
-from yelpfe.store.parquet import COUNT_COLUMNS, counts_to_arrow, open_reader, open_writer
+from yelpfe.store.parquet import COUNT_COLUMNS, counts_to_arrow, open_reader, write_row_groups
 from yelpfe.text.settings import TextSettings
 from yelpfe.text.strings import Strings
 
@@ -110,16 +109,9 @@ def _unseen(tables: Iterator[pa.Table], stored_ids: Array | None, account: Accou
 
 
 def _write(tables: Iterator[pa.Table], part: Location, receipt: Receipt) -> None:
-    """Each table is a row group. A block without rows has no part."""
-    with contextlib.ExitStack() as open_files:
-        writer = None
-        for table in tables:
-            writer = writer or open_files.enter_context(
-                open_writer(open_files.enter_context(part.create()), table.schema)
-            )
-            writer.write_table(table, row_group_size=len(table))
-            receipt.row_groups.append(len(table))
-    if writer:
+    """A block without rows has no part."""
+    receipt.row_groups += write_row_groups(tables, part)
+    if receipt.row_groups:
         receipt.size = part.size()
 
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 import numpy as np
 import pyarrow as pa
 
-from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.errors import YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.models.covariates import Covariates
 from yelpfe.models.linear import Linear
@@ -17,7 +17,7 @@ from yelpfe.models.model import Model
 from yelpfe.models.scores import Scores
 from yelpfe.models.strongest import TermWeight
 from yelpfe.store.lock import locked
-from yelpfe.store.manifest import MANIFEST, MODELS, read_versioned
+from yelpfe.store.manifest import MANIFEST, MODELS, check_name, read_versioned
 from yelpfe.store.parquet import write_table
 from yelpfe.store.split import Split
 from yelpfe.store.summary import MODEL_FILE, model_names, root_of
@@ -31,11 +31,6 @@ FORMAT_VERSION = 1
 DEFAULT_NAME = "default"
 ARRAYS = ("columns", "scale", "coef", "intercept")
 SECONDS_TO_WAIT_FOR_A_SAVE = 120
-
-
-def check_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w.-]*", name):
-        raise UsageError(f"--name takes letters, digits, dots, dashes and underscores, not {name!r}.")
 
 
 def model_folder(store: Location, name: str) -> Location:

@@ -17,9 +17,10 @@ from yelpfe.models.job import Job, Problem
 from yelpfe.models.linear import Linear
 from yelpfe.models.model import Model
 from yelpfe.models.scores import Scores, Tally
-from yelpfe.models.storage import DEFAULT_NAME, check_name, model_folder, save_model
+from yelpfe.models.storage import DEFAULT_NAME, model_folder, save_model
 from yelpfe.models.strongest import strongest_terms
 from yelpfe.models.survey import survey
+from yelpfe.store.manifest import check_name
 from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.scan import Piece, rows_in
 from yelpfe.store.targets import Names, Target

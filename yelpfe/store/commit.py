@@ -1,20 +1,15 @@
-"""The commit protocol: a store is the old one or the new one, never a mixture.
+"""Opening a store, and committing a job's work to it. Tasks write under `_work/`; only the client commits."""
 
-Tasks write under `_work/`. When all is there, the client writes the new manifest with the list of moves still to be
-made, makes them, and writes it again without the list. Whoever finds the list finishes it before reading.
-"""
-
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
-from yelpfe.store.lock import LOCK, locked
+from yelpfe.store.journal import Journal
+from yelpfe.store.lock import LOCK
 from yelpfe.store.manifest import FORMAT, FORMAT_VERSION, MANIFEST, WORK, Manifest, read_versioned
 
 JOB_PREFIX = "job-"
 CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
-SECONDS_TO_WAIT_FOR_A_COMMIT = 120
 
 
 class Changes(NamedTuple):
@@ -27,11 +22,7 @@ def read_manifest(root: Location) -> Manifest:
     """The manifest of a whole store."""
     if not (root / MANIFEST).exists():
         raise YelpfeError(_why_no_store(root))
-    document = _read(root)
-    if "committing" not in document:
-        return Manifest.from_json(document)
-    with locked(root, wait=SECONDS_TO_WAIT_FOR_A_COMMIT):
-        return settle(root)
+    return Manifest.from_json(Journal(root / MANIFEST, _read).current())
 
 
 def check_writable(root: Location) -> None:
@@ -39,7 +30,7 @@ def check_writable(root: Location) -> None:
     if root.exists() and not root.is_folder():
         raise YelpfeError(f"{root} is a file. Give -o a new or empty folder.")
     if (root / MANIFEST).exists():
-        _read(root)
+        _read(root / MANIFEST)
         return
     others = [child.name for child in root.children() if child.name not in {WORK, *CLUTTER}]
     others = [name for name in others if not name.startswith(f".{MANIFEST}.")]
@@ -60,42 +51,17 @@ def unfinished_jobs(root: Location) -> list[Location]:
 def commit(root: Location, changes: Changes, previous: Manifest | None) -> None:
     """Move each draft to its path in the store, and drop what only `previous` had. The caller holds the lock."""
     manifest, drafts, _ = changes
-    moves = {path: draft.url.removeprefix(f"{root}/") for path, draft in drafts.items()}
-    stale = sorted(previous.sizes.keys() - manifest.sizes.keys()) if previous else []
-    (root / MANIFEST).write_json(manifest.to_json() | {"committing": {"move": moves, "remove": stale}})
-    settle(root)
+    stale = previous.sizes.keys() - manifest.sizes.keys() if previous else []
+    Journal(root / MANIFEST, _read).commit(manifest.to_json(), drafts, stale)
 
 
 def settle(root: Location) -> Manifest:
-    """Finish the commit under way, if there is one. Every step may be repeated. The caller holds the lock."""
-    document = _read(root)
-    if plan := document.pop("committing", None):
-        moves = [(_inside(root, draft), _inside(root, path)) for path, draft in plan["move"].items()]
-        for folder in {target.parent for _, target in moves}:
-            folder.make_folder()
-        with ThreadPoolExecutor(1 if root.is_local else 16) as pool:
-            list(pool.map(lambda move: _move_unless_moved(*move), moves))
-        for path in plan["remove"]:
-            _inside(root, path).remove()
-        (root / WORK).remove_folder()  # first, or a later job could take its receipts for finished work
-        (root / MANIFEST).write_json(document)
-    return Manifest.from_json(document)
+    """Finish the commit under way, if there is one. The caller holds the lock."""
+    return Manifest.from_json(Journal(root / MANIFEST, _read).settle())
 
 
-def _move_unless_moved(draft: Location, target: Location) -> None:
-    if draft.exists():
-        draft.move_to(target)
-
-
-def _inside(root: Location, path: str) -> Location:
-    """Stores are passed around, and opening one must not touch a file outside it."""
-    if ".." in path.split("/") or "\\" in path:
-        raise YelpfeError(f"{root / MANIFEST} is damaged: it names {path}, outside the store. Build the store again.")
-    return root / path
-
-
-def _read(root: Location) -> dict[str, Any]:
-    return read_versioned(root / MANIFEST, FORMAT, FORMAT_VERSION)
+def _read(manifest: Location) -> dict[str, Any]:
+    return read_versioned(manifest, FORMAT, FORMAT_VERSION)
 
 
 def _why_no_store(root: Location) -> str:

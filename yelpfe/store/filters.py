@@ -17,8 +17,10 @@ from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.store.dates import parse_period
 from yelpfe.store.hashing import draw
 from yelpfe.store.parquet import whole
+from yelpfe.store.split import Split
 
 BUSINESS_COLUMNS = ["business_id", "city", "state", "categories"]
+MOST_REVIEWED = "most-reviewed"  # in place of a business id
 SHORT_FORMS = {"saint": "st", "sainte": "ste", "mount": "mt", "fort": "ft"}
 
 
@@ -47,6 +49,7 @@ class Filter:
     before: datetime | None = None
     sample: float | None = None
     seed: int = 0
+    training_rows_of: Split | None = None
 
     @classmethod
     def of(cls, **options: Unpack[FilterOptions]) -> Self:
@@ -78,7 +81,7 @@ class Filter:
     @property
     def chooses_among_reviews(self) -> bool:
         """Whether it may keep some of a business's reviews and drop others."""
-        return bool(self.since or self.before or self.sample)
+        return bool(self.since or self.before or self.sample or self.training_rows_of)
 
     @property
     def columns(self) -> list[str]:
@@ -88,6 +91,8 @@ class Filter:
             "date": self.since or self.before,
             "review_id": self.sample,
         }
+        if self.training_rows_of:
+            needs[self.training_rows_of.column] = True
         return [name for name, is_needed in needs.items() if is_needed]
 
     def keeps_businesses(self, businesses: pa.Table) -> Array:
@@ -114,6 +119,8 @@ class Filter:
             kept &= reviews["date"].to_numpy() < np.datetime64(self.before)
         if self.sample:
             kept &= draw(reviews["review_id"], f"sample {self.seed}") < self.sample
+        if self.training_rows_of:
+            kept &= ~self.training_rows_of.is_test(reviews)
         return kept
 
 

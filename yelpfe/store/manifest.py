@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
-from yelpfe.errors import YelpfeError
+from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location
 from yelpfe.text.settings import TextSettings
 from yelpfe.version import __version__
@@ -20,12 +21,20 @@ TERMS = "terms.parquet"
 WORDS = "words.parquet"
 REJECTED = "rejected"
 MODELS = "models"
+DERIVED = "derived"
+RESULT_FILE = "result.json"
 WORK = "_work"
 MAX_PARTS = 100_000  # so that their names sort in order
 
 
 def part_path(number: int) -> str:
     return f"{REVIEWS}/part-{number:05}.parquet"
+
+
+def check_name(name: str) -> None:
+    """Of a model or a result, which becomes the name of its folder."""
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise UsageError(f"--name takes letters, digits, dots, dashes and underscores, not {name!r}.")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How the store's Parquet is written and read. Every encoding here opens in pandas, DuckDB, Polars and Spark."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import numpy as np
@@ -47,6 +47,20 @@ def _encodings(schema: pa.Schema) -> dict[str, str]:
 def write_table(table: pa.Table, target: Location) -> None:
     with target.create() as file, open_writer(file, table.schema) as writer:
         writer.write_table(table, row_group_size=1 << 17)
+
+
+def write_row_groups(tables: Iterable[pa.Table], target: Location) -> list[int]:
+    """Each table is a row group, and their lengths are returned. Without a table there is no file."""
+    lengths = []
+    with contextlib.ExitStack() as open_files:
+        writer = None
+        for table in tables:
+            writer = writer or open_files.enter_context(
+                open_writer(open_files.enter_context(target.create()), table.schema)
+            )
+            writer.write_table(table, row_group_size=len(table))
+            lengths.append(len(table))
+    return lengths
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from yelpfe.location import Location, PathLike
 from yelpfe.store.commit import read_manifest
-from yelpfe.store.manifest import MODELS, FileRead, Run
+from yelpfe.store.manifest import DERIVED, MODELS, RESULT_FILE, FileRead, Run
 from yelpfe.tallies import total
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ class Info:
     passed_over: list[str]
     cut_short: list[str]
     models: list[str]
+    derived: list[str]
 
 
 def info(store: "PathLike | View") -> Info:
@@ -75,6 +76,7 @@ def info(store: "PathLike | View") -> Info:
         passed_over=runs[-1].passed_over,
         cut_short=[file for run in runs for file in run.cut_short],
         models=model_names(root),
+        derived=derived_names(root),
     )
 
 
@@ -97,3 +99,7 @@ def root_of(store: "PathLike | View") -> Location:
 
 def model_names(root: Location) -> list[str]:
     return [folder.name for folder in (root / MODELS).children() if (folder / MODEL_FILE).exists()]
+
+
+def derived_names(root: Location) -> list[str]:
+    return [folder.name for folder in (root / DERIVED).children() if (folder / RESULT_FILE).exists()]

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike
 
 from yelpfe.business import encoding
@@ -15,11 +16,12 @@ from yelpfe.engine import Needs
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.store.commit import read_manifest
-from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, FilterOptions
+from yelpfe.store.filters import BUSINESS_COLUMNS, MOST_REVIEWED, Filter, FilterOptions
 from yelpfe.store.frequencies import doc_freq_of, smoothed_idf
 from yelpfe.store.manifest import BUSINESSES, TERMS, WORDS, Manifest
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_from_arrow, open_reader, read_table
 from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of, rows_in
+from yelpfe.store.split import Split
 from yelpfe.store.targets import Names, Target
 from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.store.weighting import Scheme, Weighting, uses_idf
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from yelpfe.store.matrices import TrainTest
 
 PIECES_SHUFFLED_TOGETHER = 16
+ROWS_COUNTED_TOGETHER = 1_000_000
 
 
 class View:
@@ -74,6 +77,15 @@ class View:
         telltales = {(self.location / part.path).url: part.size for part in parts[:1] + parts[-1:]}
         return len(parts), sum(part.size for part in parts), Needs(reads=telltales)
 
+    @property
+    def stamp(self) -> dict[str, Any]:
+        """Tells these rows from any others, in JSON. What is derived from them carries it."""
+        return {
+            "store": {"fingerprint": self.manifest.fingerprint, "rows": self.manifest.rows_digest},
+            "filters": [one.to_json() for one in self.scan.filters],
+            "first_part": self.pieces[0].path if self.pieces else None,
+        }
+
     @cached_property
     def schema(self) -> pa.Schema:
         """The columns of a review."""
@@ -85,10 +97,31 @@ class View:
     def select(self, **filters: Unpack[FilterOptions]) -> "View":
         """The reviews that also pass these filters: city, state, category, business, since, until, sample."""
         added = Filter.of(**filters)
+        if MOST_REVIEWED in added.business:
+            top = self._narrowed(replace(added, business=()))._most_reviewed()
+            added = replace(added, business=tuple(top if one == MOST_REVIEWED else one for one in added.business))
+        return self._narrowed(added)
+
+    def training_rows(self, split: Split) -> "View":
+        """For whatever a model learns without labels: it must not see the test rows either."""
+        return self._narrowed(Filter(training_rows_of=split))
+
+    def _narrowed(self, added: Filter) -> "View":
         if added == Filter():
             return self
         self.scan.business_ids(added)  # a misspelled name fails here, not in the middle of a job
         return View(self.location, self.manifest, (*self.scan.filters, added), self.pieces)
+
+    def _most_reviewed(self) -> str:
+        """Of businesses that tie, the one with the lowest id."""
+        counts = pa.schema({"business_id": pa.string(), "n": pa.int64()}).empty_table()
+        for ids in in_batches(self.tables(["business_id"]), ROWS_COUNTED_TOGETHER):
+            found = pa.table(pc.value_counts(ids["business_id"].drop_null()).flatten(), counts.column_names)
+            summed = pa.concat_tables([counts, found]).group_by("business_id").aggregate([("n", "sum")])
+            counts = summed.select(["business_id", "n_sum"]).rename_columns(counts.column_names)
+        if not len(counts):
+            raise YelpfeError(f"No review with a business passes the filters, so none is the {MOST_REVIEWED}.")
+        return str(counts.sort_by([("n", "descending"), ("business_id", "ascending")])["business_id"][0])
 
     def last_append(self) -> "View":
         """The reviews that the latest append added."""
