@@ -54,8 +54,9 @@ def test_a_rerun_repeats_no_finished_block(interrupted, dataset, store, parts_wr
     assert len(parts_written) == len(set(parts_written)) > 4
 
 
-def test_a_draft_that_was_cut_short_is_made_again(interrupted, dataset, store, assert_same_store):
-    draft = max(interrupted.rglob("*.parquet"))
+@pytest.mark.parametrize("pattern", ["*.parquet", "*.businesses"])
+def test_a_draft_that_was_cut_short_is_made_again(interrupted, dataset, store, assert_same_store, pattern):
+    draft = max(interrupted.rglob(pattern))
     draft.write_bytes(draft.read_bytes()[:1000])
     assert_same_store(yelpfe.extract(dataset, interrupted, **BLOCKS), store)
 

@@ -1,4 +1,4 @@
-"""Numbers and dates, in the spellings that exports give them."""
+"""Numbers, dates, hours and attributes, in the spellings that exports give them."""
 
 from datetime import datetime
 
@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 
 from yelpfe.sources.dates import as_dates
+from yelpfe.sources.nested import as_attributes, as_hours
 from yelpfe.sources.numbers import as_numbers
 from yelpfe.sources.schema import BUSINESSES, REVIEWS
 
@@ -42,3 +43,22 @@ def test_dates(text, expected, neighbour):
 def test_numbers(name, text, expected):
     numbers, unreadable = as_numbers([text, "", None], (REVIEWS if name in REVIEWS.names else BUSINESSES).field(name))
     assert (numbers.to_pylist(), unreadable) == ([expected, None, None], int(expected is None))
+
+
+@pytest.mark.parametrize("neighbour", [1, None, "NA", pytest.param(10**400, id="huge")])
+def test_parsed_numbers_are_read_alike_among_any_neighbours(neighbour):
+    numbers, _ = as_numbers([4, 4.0, None, 4.5, 2**31, neighbour], REVIEWS.field("useful"))
+    assert numbers.to_pylist()[:5] == [4, 4, None, None, None]
+
+
+@pytest.mark.parametrize("neighbour", [None, {"mon": {"open": "8:0", "close": "9:0"}}])
+def test_hours_are_read_alike_among_any_neighbours(neighbour):
+    spans = ["9:0-17:0", "NA", None, '{"open": "9:0", "close": "17:0"}']
+    days, unreadable = as_hours([*({"Monday": span} for span in spans), neighbour], {})
+    assert (days["hours_monday"].to_pylist()[:4], unreadable) == (["9:0-17:0", None, None, "9:0-17:0"], 0)
+
+
+@pytest.mark.parametrize("neighbour", [None, {"HasTV": True}])
+def test_attributes_keep_their_order_and_lose_their_nulls(neighbour):
+    maps, _ = as_attributes([{"WiFi": "no", "Music": None, "BYOB": "None"}, {"Music": None}, neighbour], {})
+    assert maps.to_pylist() == [[("WiFi", "no"), ("BYOB", "None")], [], [("HasTV", "True")] if neighbour else []]

@@ -58,11 +58,9 @@ def unpacked(value: Any) -> Any:
     """The list or mapping that a cell spells in JSON, Python or R; any other cell as it is. Nothing is evaluated."""
     if not isinstance(value, str) or len(text := value.strip()) > LONGEST_LITERAL:
         return value
-    if not text.startswith(("{", "[", "c(", "character(")):
-        return value
-    if _VECTOR.fullmatch(text):
+    if text.startswith(("[", "c")) and _VECTOR.fullmatch(text):
         return [item[1:-1] for item in re.findall(_STRING, text)]
-    if text.startswith("c"):
+    if not text.startswith(("{", "[")):
         return value
     if _PLAIN_DICT.fullmatch(text):  # nearly all are, and the parser takes ten times as long
         return {name[1:-1]: item[1:-1] for name, item in _PAIR.findall(text)}
