@@ -53,6 +53,7 @@ def sgd_path(request, monkeypatch):
         monkeypatch.setattr(sgd, "ROWS_IN_MEMORY", 0)
     if request.param == "sharded":
         monkeypatch.setattr(sgd, "count_shards", lambda n_rows: 2)
+        monkeypatch.setattr(sgd, "ROWS_FOR_WEIGHTING", 1500)
     return request.param
 
 

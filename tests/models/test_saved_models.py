@@ -28,6 +28,16 @@ def test_to_sklearn_predicts_the_same(own_store, rows, model, target):
     np.testing.assert_allclose(pipeline.predict_proba(texts), fitted.predict_proba(texts), atol=1e-6)
 
 
+def test_a_streamed_model_predicts_the_same_every_way(own_store, rows, monkeypatch):
+    monkeypatch.setattr("yelpfe.models.sgd.ROWS_IN_MEMORY", 0)
+    yelpfe.train(own_store)
+    model = yelpfe.load_model(own_store.location.url)
+    expected = model.to_sklearn().predict_proba(rows.text)
+    np.testing.assert_allclose(model.predict_proba(rows.text), expected, atol=1e-6)
+    np.testing.assert_allclose(yelpfe.predict(own_store).to_pandas().filter(like="p_"), expected, atol=1e-6)
+    assert model.scores.accuracy == pytest.approx((expected.argmax(axis=1) + 1 == rows.stars)[rows.is_test].mean())
+
+
 @pytest.mark.parametrize("options", [{"ngrams": (1, 3), "keep_case": True}, {"token_pattern": r"\S+", "hash_bits": 9}])
 def test_a_model_carries_its_text_settings(store_of, records, options):
     store = store_of(records[:300], **options)

@@ -8,9 +8,9 @@ from yelpfe.engine import Engine, Handle, Runner
 from yelpfe.models.covariates import Covariates
 from yelpfe.models.examples import Census, Source, tasks_over
 from yelpfe.store.frequencies import add_counts
-from yelpfe.store.parquet import COUNT_COLUMNS
 from yelpfe.store.scan import Portion, rows_in
 from yelpfe.store.targets import Label
+from yelpfe.store.weighting import ModelScheme, columns_for
 from yelpfe.text.settings import TextSettings
 
 
@@ -31,10 +31,9 @@ class Problem:
     def n_rows(self) -> int:
         return int(self.class_sizes.sum())
 
-    @property
-    def inputs(self) -> list[str]:
+    def inputs(self, scheme: ModelScheme) -> list[str]:
         """The stored columns that a model looks at."""
-        return [*COUNT_COLUMNS, *self.covariates.inputs]
+        return [*columns_for(scheme), *self.covariates.inputs]
 
 
 @dataclass(frozen=True)

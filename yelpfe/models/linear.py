@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from yelpfe.compiled import Array
-from yelpfe.store.weighting import DROPPED, Scheme, Weighting
+from yelpfe.store.weighting import DROPPED, ModelScheme, Weighting
 from yelpfe.text.counts import Counts
 
 
@@ -17,7 +17,7 @@ class Linear:
     `coef` has a row for each of those, then one for each covariate, and a last one for all the other terms.
     """
 
-    scheme: Scheme
+    scheme: ModelScheme
     n_columns: int
     columns: Array
     scale: Array

@@ -1,6 +1,6 @@
 """The steps of the default model, whether its rows are in memory or streamed.
 
-Binary linear classifiers, the heads, learn from sublinear TF-IDF whose columns are also scaled by how well Naive
+Binary linear classifiers, the heads, learn from TF-IDF whose columns are also scaled by how well Naive
 Bayes says they tell the classes apart. A logistic regression on the heads' scores gives probabilities. All of it is
 linear, so it folds into one `Linear`. docs/models.md has the measurements behind the constants.
 
@@ -22,7 +22,7 @@ from yelpfe.models.job import Problem
 from yelpfe.models.linear import Linear
 from yelpfe.store.frequencies import smoothed_idf
 from yelpfe.store.parquet import counts_from_arrow
-from yelpfe.store.weighting import Weighting
+from yelpfe.store.weighting import ModelScheme, Weighting
 
 MIN_DOC_FREQ = 2
 ROWS_FOR_STATISTICS = 200  # with fewer, rare terms are kept and nothing is calibrated
@@ -39,11 +39,12 @@ BATCHES_PER_PASS = 8  # at least
 class Terms:
     """The columns that a model uses, commonest first so that the weights most often touched share cache lines."""
 
+    scheme: ModelScheme
     columns: Array
     scale: Array
 
     def weighting(self, n_columns: int) -> Weighting:
-        return Weighting.of_some("sublinear", self.columns, self.scale, n_columns)
+        return Weighting.of_some(self.scheme, self.columns, self.scale, n_columns)
 
 
 def head_classes(problem: Problem) -> Array:
@@ -54,14 +55,14 @@ def head_classes(problem: Problem) -> Array:
     return np.eye(n_classes, dtype=bool)
 
 
-def choose_terms(doc_freq_by_class: Array, n_rows: int, problem: Problem) -> Terms:
+def choose_terms(scheme: ModelScheme, doc_freq_by_class: Array, n_rows: int, problem: Problem) -> Terms:
     doc_freq = doc_freq_by_class.sum(axis=0, dtype=np.int64)
     order = np.argsort(-doc_freq, kind="stable")
     columns = order[: max(1, np.count_nonzero(doc_freq >= (MIN_DOC_FREQ if n_rows >= ROWS_FOR_STATISTICS else 1)))]
     by_class, doc_freq = doc_freq_by_class[:, columns], doc_freq[columns]
     heads = head_classes(problem)
     squares = sum(_log_count_ratio(by_class[positive].sum(axis=0, dtype=np.int64), doc_freq) ** 2 for positive in heads)
-    return Terms(columns.astype(np.int32), smoothed_idf(doc_freq, n_rows) * (squares / len(heads)) ** 0.25)
+    return Terms(scheme, columns.astype(np.int32), smoothed_idf(doc_freq, n_rows) * (squares / len(heads)) ** 0.25)
 
 
 def _log_count_ratio(positive: Array, total: Array) -> Array:
@@ -134,7 +135,7 @@ def as_linear(terms: Terms, heads: Array, problem: Problem) -> Linear:
     """Its `scores` are the heads' own."""
     coef = heads.astype(np.float64)
     intercept, coef[-1] = coef[-1].copy(), 0
-    return Linear("sublinear", problem.settings.n_columns, terms.columns, terms.scale, coef, intercept)
+    return Linear(terms.scheme, problem.settings.n_columns, terms.columns, terms.scale, coef, intercept)
 
 
 def calibrated(heads: Linear, scores: Array, classes: Array, problem: Problem) -> Linear:

@@ -1,7 +1,7 @@
 """The default model, out of core: one look for the weighting, then shards that learn side by side."""
 
 import math
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
@@ -23,6 +23,7 @@ from yelpfe.store.hashing import draw
 from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.scan import rows_in
 
+SCHEME: Final = "presence"  # as accurate as sublinear counts, with half as much to read
 ROWS_IN_MEMORY = 50_000
 TERMS_IN_MEMORY = 14_000_000
 ROWS_TO_STREAM = 1000  # fewer, however long, would leave too few for calibration
@@ -85,7 +86,7 @@ class _Plan(NamedTuple):
 
 def _plan(doc_freq_by_class: Array, n_rows: int, problem: Problem) -> _Plan:
     terms_per_review = max(1, int(doc_freq_by_class.sum(dtype=np.int64)) // n_rows)
-    terms = recipe.choose_terms(doc_freq_by_class, n_rows, problem)
+    terms = recipe.choose_terms(SCHEME, doc_freq_by_class, n_rows, problem)
     return _Plan(terms, min(TERMS_PER_BATCH // terms_per_review, problem.n_rows // recipe.BATCHES_PER_PASS))
 
 
@@ -104,7 +105,7 @@ def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) 
     scratch = Scratch()
 
     def load(stretch: Stretch) -> Chunk:
-        examples = problem.source.along(stretch, ["review_id", *problem.inputs])
+        examples = problem.source.along(stretch, ["review_id", *problem.inputs(SCHEME)])
         is_set_aside = _is_set_aside(examples, problem)
         aside = examples.where(is_set_aside)
         X = recipe.weighted_rows(aside.table, aside.rows, weighting, problem)

@@ -1,5 +1,7 @@
 """The default model on few rows. None can be spared for calibration, so that is cross-fitted."""
 
+from typing import Final
+
 import numpy as np
 import pyarrow as pa
 
@@ -12,6 +14,7 @@ from yelpfe.store.hashing import draw
 from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.scan import Piece
 
+SCHEME: Final = "sublinear"
 FOLDS = 3
 
 
@@ -31,7 +34,7 @@ def fit_in_memory(pieces: list[Piece], problem: Problem) -> Linear:
 def _load(pieces: list[Piece], problem: Problem) -> tuple[pa.Table, Array, Array]:
     tables, classes = [], []
     for piece in pieces:
-        examples = problem.source.training(piece, ["review_id", *problem.inputs])
+        examples = problem.source.training(piece, ["review_id", *problem.inputs(SCHEME)])
         tables.append(examples.table.take(examples.rows))
         classes.append(examples.class_numbers(problem.classes))
     table = pa.concat_tables(tables).combine_chunks()
@@ -46,7 +49,7 @@ def _scores(heads: Linear, reviews: pa.Table, rows: Array, problem: Problem) -> 
 def _fit(reviews: pa.Table, rows: Array, classes: Array, problem: Problem) -> Linear:
     doc_freq = np.zeros((len(problem.classes), problem.settings.n_columns), np.uint32)
     add_by_class(doc_freq, counts_from_arrow(reviews), rows, classes[rows], presence_only=True)
-    terms = recipe.choose_terms(doc_freq, len(rows), problem)
+    terms = recipe.choose_terms(SCHEME, doc_freq, len(rows), problem)
     X = recipe.weighted_rows(reviews, rows, terms.weighting(problem.settings.n_columns), problem)
     n_passes = recipe.count_passes(problem.n_rows)
     random, n_batches = np.random.default_rng(problem.seed), min(recipe.BATCHES_PER_PASS, len(rows))

@@ -31,7 +31,8 @@ def to_pipeline(settings: TextSettings, linear: Linear, classes: list[Label], co
     for step in steps.values():
         step.n_features_in_ = linear.n_columns
     steps["classifier"].classes_ = np.array(classes)
-    pipeline = Pipeline([("vectorizer", settings.vectorizer()), *steps.items()])
+    vectorizer = settings.vectorizer().set_params(binary=linear.scheme == "presence")
+    pipeline = Pipeline([("vectorizer", vectorizer), *steps.items()])
     if not covariates.names:
         return pipeline
     columns = FunctionTransformer(_measure, kw_args={"covariates": covariates})
@@ -53,7 +54,7 @@ def _naive_bayes(linear: Linear) -> dict[str, MultinomialNB]:
 
 
 def _logistic_regression(linear: Linear) -> dict[str, TfidfTransformer | LogisticRegression]:
-    weighting = TfidfTransformer(sublinear_tf=True)
+    weighting = TfidfTransformer(sublinear_tf=linear.scheme == "sublinear")
     weighting.idf_ = linear.dense(linear.weighting.scale)
     coef, intercept = np.vstack([linear.dense(linear.coef), linear.covariate_coef]).T, linear.intercept
     if len(intercept) == 2:  # scikit-learn keeps one row for two classes

@@ -145,7 +145,7 @@ def _score_test_rows(job: Job, pieces: list[Piece], linear: Handle[Linear]) -> T
 def _tally(pieces: list[Piece], linear: Linear, problem: Problem) -> Tally:
     total = Tally()
     for piece in pieces:
-        examples = problem.source.testing(piece, problem.inputs)
+        examples = problem.source.testing(piece, problem.inputs(linear.scheme))
         added = problem.covariates.scores(
             linear.covariate_coef, examples.table, examples.rows, problem.source.businesses
         )

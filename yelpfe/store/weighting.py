@@ -16,19 +16,31 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 Scheme: TypeAlias = Literal["tfidf", "sublinear", "counts", "binary"]
+ModelScheme: TypeAlias = Scheme | Literal["presence"]
 
 DROPPED = -1
 RAW, LOGARITHM, PRESENCE = range(3)
 # Scheme -> how a count becomes a term frequency, and whether rows are scaled by IDF and to unit length.
-SCHEMES = {"tfidf": (RAW, True), "sublinear": (LOGARITHM, True), "counts": (RAW, False), "binary": (PRESENCE, False)}
+SCHEMES = {
+    "tfidf": (RAW, True),
+    "sublinear": (LOGARITHM, True),
+    "presence": (PRESENCE, True),
+    "counts": (RAW, False),
+    "binary": (PRESENCE, False),
+}
 SMALL_LOGARITHMS = 1 + np.log(np.arange(64).clip(1))
 TERMS_AHEAD = 48  # how early a look-up that would miss the cache is asked for
 
 
 def uses_idf(scheme: Scheme) -> bool:
-    if scheme not in SCHEMES:
+    if scheme not in get_args(Scheme):
         raise UsageError(f"The weighting is one of {', '.join(get_args(Scheme))}, not {scheme!r}.")
     return SCHEMES[scheme][1]
+
+
+def columns_for(scheme: ModelScheme) -> list[str]:
+    """The stored columns that it needs."""
+    return ["term_ids"] if SCHEMES[scheme][0] == PRESENCE else ["term_ids", "term_counts"]
 
 
 class Rows(NamedTuple):
@@ -52,7 +64,7 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Weighting:
-    scheme: Scheme
+    scheme: ModelScheme
     position: Array  # int32: where each stored column goes in the output, or DROPPED
     scale: Array  # float64: a factor for each output column, such as its IDF
 
@@ -61,7 +73,7 @@ class Weighting:
         return cls(scheme, np.arange(len(scale), dtype=np.int32), scale)
 
     @classmethod
-    def of_some(cls, scheme: Scheme, columns: Array, scale: Array, n_columns: int) -> Self:
+    def of_some(cls, scheme: ModelScheme, columns: Array, scale: Array, n_columns: int) -> Self:
         position = np.full(n_columns, DROPPED, np.int32)
         position[columns] = np.arange(len(columns))
         return cls(scheme, position, scale)
