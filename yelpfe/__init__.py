@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from yelpfe.models.storage import load_model
     from yelpfe.models.training import train
     from yelpfe.pipeline import demo, run
+    from yelpfe.search.nearest import similar
     from yelpfe.store.summary import info
     from yelpfe.store.view import Store, View
     from yelpfe.store.view import open_store as open
@@ -40,6 +41,7 @@ _HOMES = {
     "open": "store.view.open_store",
     "predict": "models.prediction.predict",
     "run": "pipeline.run",
+    "similar": "search.nearest.similar",
     "terms": "studies.words.terms",
     "train": "models.training.train",
 }
@@ -63,6 +65,7 @@ __all__ = [
     "open",
     "predict",
     "run",
+    "similar",
     "terms",
     "train",
 ]

@@ -1,3 +1,4 @@
+import threading
 import weakref
 
 import pytest
@@ -39,6 +40,20 @@ def test_map_takes_items_only_as_it_needs_them():
 def test_a_small_job_starts_no_cluster(options, n_tasks):
     with open_engine(options) as engine:
         assert isinstance(engine.runner(n_tasks, 1000), InlineRunner)
+
+
+def test_threads_run_side_by_side_and_take_handles_as_arguments():
+    both_running = threading.Barrier(2, timeout=30)
+
+    def scaled(item, factor):
+        both_running.wait()
+        return item * factor
+
+    with open_engine({"workers": 2}) as engine:
+        runner = engine.runner(100, 10**9, in_threads=True)
+        assert [result for _, result in runner.map(scaled, range(20), runner.share(3))] == list(range(0, 60, 3))
+        with pytest.raises(ZeroDivisionError):
+            runner.call(divmod, 1, 0)
 
 
 def test_an_inner_job_shares_the_engine_unless_it_has_options():

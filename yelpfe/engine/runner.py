@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from typing import Any, Generic, Protocol, TypeVar
 
 Item = TypeVar("Item")
@@ -28,6 +28,8 @@ class Handle(Protocol[Value_co]):
 class Runner(ABC):
     """Tasks are sent a few at a time, so neither the scheduler's load nor the sums held grow with the job."""
 
+    shares_memory = False  # whether tasks run in the calling process
+
     @abstractmethod
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]: ...
 
@@ -49,6 +51,10 @@ class Runner(ABC):
     def fetch(self, handle: Handle[Result]) -> Result:
         self.check(handle)
         return handle.result()
+
+    def share(self, value: Result) -> Handle[Result]:
+        """For a large argument of many tasks, which then travels once to each worker instead of with every task."""
+        return self.submit(_itself, value, urgent=True)
 
     def call(self, task: Callable[..., Result], *arguments: Any) -> Result:
         return self.fetch(self.submit(task, *arguments))
@@ -127,6 +133,8 @@ class TreeSum(Generic[Result]):
 class InlineRunner(Runner):
     """Runs each task at once, in the calling process: small jobs finish before a cluster would have started."""
 
+    shares_memory = True
+
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]:
         handle: Future[Result] = Future()
         handle.set_result(task(*map(_resolved, arguments)))
@@ -140,6 +148,24 @@ class InlineRunner(Runner):
 
     def check(self, finished: Handle[Any]) -> None:
         finished.result()
+
+
+class ThreadRunner(InlineRunner):
+    """For tasks that seldom hold the GIL: threads start at once, and nothing is copied between them."""
+
+    def __init__(self, pool: Executor, n_threads: int) -> None:
+        self._pool, self._n_threads = pool, n_threads
+
+    def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]:
+        """Tasks start in order, so one never waits for an argument that has no thread."""
+        return self._pool.submit(lambda: task(*map(_resolved, arguments)))
+
+    def window(self) -> int:
+        return 2 * self._n_threads
+
+
+def _itself(value: Result) -> Result:
+    return value
 
 
 def _resolved(argument: Any) -> Any:

@@ -4,12 +4,14 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import cached_property
 from typing import TYPE_CHECKING, TypedDict
 
 from yelpfe.engine.needs import Needs, WorkerFacts, check_disk, memory_problem
 from yelpfe.engine.progress import Progress
-from yelpfe.engine.runner import InlineRunner, Runner
+from yelpfe.engine.runner import InlineRunner, Runner, ThreadRunner
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import PathLike
 from yelpfe.units import parse_size
@@ -57,12 +59,17 @@ class Engine:
         """Whether the workers are those of a cluster that someone else started."""
         return bool(self._scheduler)
 
-    def runner(self, n_tasks: int, n_bytes: int, needs: Needs | None = None) -> Runner:
-        """Where to run a job of this size, once it is known to have what it `needs`."""
+    def runner(self, n_tasks: int, n_bytes: int, needs: Needs | None = None, *, in_threads: bool = False) -> Runner:
+        """Where to run a job of this size, once it is known to have what it `needs`.
+
+        A job that is as quick `in_threads` starts no local cluster, unless there is a memory limit to enforce.
+        """
         self._needs = needs or Needs()
         check_disk(self._needs)
         if self._scheduler:
             return self._checked_remote_cluster(self._scheduler)
+        if in_threads and n_tasks > 1 and self._cluster is None and self._memory_limit is None:
+            return self._threads
         is_small = self._workers is None and n_tasks <= SMALL_JOB_TASKS and n_bytes <= SMALL_JOB_BYTES
         if self._cluster is None and n_tasks > 1 and not is_small:
             from yelpfe.engine.dask_runner import DaskRunner
@@ -85,6 +92,15 @@ class Engine:
 
     def progress(self, title: str, total: int, unit: str = "reviews") -> Progress:
         return Progress(title, total, unit, shown=self._shows_progress)
+
+    @cached_property
+    def _threads(self) -> Runner:
+        from dask.system import CPU_COUNT  # which heeds a container's quota
+
+        n_threads = self._workers or CPU_COUNT
+        pool = ThreadPoolExecutor(n_threads)
+        self._resources.callback(pool.shutdown, cancel_futures=True)
+        return ThreadRunner(pool, n_threads)
 
     def _checked_remote_cluster(self, scheduler: "PathLike | Client") -> Runner:
         from yelpfe.engine.dask_runner import DaskRunner, scheduler_loss_explained

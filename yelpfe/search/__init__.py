@@ -1,0 +1,1 @@
+"""Finds the reviews most like a text or a review, by an exact scan."""
