@@ -31,11 +31,12 @@ def brute_force(store, view, texts):
 @pytest.mark.parametrize("filters", [{}, {"since": "2019", "sample": 0.5}])
 @pytest.mark.parametrize("compute", [{}, {"workers": 1}, {"keep_in_memory": False}])
 def test_matches_are_those_of_brute_force(cut, filters, compute, monkeypatch):
-    monkeypatch.setattr(nearest, "QUERIES_AT_A_TIME", 2)
+    monkeypatch.setattr(nearest, "QUERIES_AT_A_TIME", 20)
     view = cut.select(**filters)
     reviews, names = view.reviews().compute(), cut.businesses().set_index("business_id").name
-    cosines, distances = brute_force(cut, view, TEXTS)
-    for query, found in yelpfe.similar(view, TEXTS, **compute).to_pandas().groupby("query"):
+    texts = [*TEXTS, *(text + " again" for text in reviews.text[:25])]
+    cosines, distances = brute_force(cut, view, texts)
+    for query, found in yelpfe.similar(view, texts, **compute).to_pandas().groupby("query"):
         best = np.argsort(-cosines[query], kind="stable")[:10]
         expected = reviews.iloc[best]
         assert found.review_id.tolist() == expected.review_id.tolist()

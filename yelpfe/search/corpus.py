@@ -56,7 +56,7 @@ def corpus_of(view: View, may_keep: bool) -> Corpus:
 
 
 def _nothing_yet(queries: Iterable[Queries], top: int) -> list[Best]:
-    return [Best.empty(some.weights.shape[1], top) for some in queries]
+    return [Best.empty(some.n_queries, top) for some in queries]
 
 
 def _search(

@@ -25,7 +25,7 @@ from yelpfe.store.view import View, as_view
 from yelpfe.text.counts import Counts
 from yelpfe.text.strings import Strings
 
-QUERIES_AT_A_TIME = 128  # their weights are dense, so they grow with the square of this
+QUERIES_AT_A_TIME = 128  # so that their weights and a piece's scores stay small
 IDS_PER_TASK = 250_000
 
 
