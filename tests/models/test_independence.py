@@ -66,6 +66,7 @@ def test_workers_change_nothing(store_of, records, no_cluster, monkeypatch):
             models = [yelpfe.train(store, model="nb"), yelpfe.train(store)]
             patch.setattr(sgd, "ROWS_IN_MEMORY", 0)
             patch.setattr(sgd, "count_shards", lambda n_rows: 4)
+            patch.setattr(sgd, "ROWS_FOR_WEIGHTING", 1500)
             return [*models, yelpfe.train(store)]
 
     alone = train_every_way()

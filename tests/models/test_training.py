@@ -35,6 +35,17 @@ def test_probabilities_are_calibrated(trained, rows):
     assert p.max(axis=1).mean() == pytest.approx(model.scores.accuracy, abs=0.06)
 
 
+@pytest.mark.parametrize(("n_low", "is_sampled"), [(1000, True), (20, False)])
+def test_the_weighting_is_sampled_unless_a_class_is_rare(store_of, monkeypatch, n_low, is_sampled):
+    monkeypatch.setattr(sgd, "ROWS_IN_MEMORY", 0)
+    store = store_of({"text": f"w{n // 4}", "stars": 1 if 500 <= n < 500 + n_low else 5} for n in range(2000))
+    whole = yelpfe.train(store, test_size=0)
+    monkeypatch.setattr(sgd, "ROWS_FOR_WEIGHTING", 480)
+    model = yelpfe.train(store, test_size=0)
+    assert (len(model.linear.columns) < len(whole.linear.columns)) == is_sampled
+    assert model.training_rows == 2000
+
+
 def test_more_rows_get_fewer_passes_and_more_shards():
     sizes = [12, 40_000, 200_000, 1_000_000, 5_600_000]
     passes, shards = [recipe.count_passes(n) for n in sizes], [sgd.count_shards(n) for n in sizes]

@@ -2,7 +2,8 @@
 
 The rows, in order, are cut into equal stretches called lanes. A shard reads several, evenly spread, and each batch
 takes the next rows of all of them. So a file sorted by stars or date trains as well as a shuffled one, each piece is
-read about once, and the batches depend on the training rows alone: not on block size, workers or test rows.
+read about once, and the batches depend on the training rows alone: not on block size, workers or test rows. The same
+holds for a sample of them.
 """
 
 import bisect

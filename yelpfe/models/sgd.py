@@ -28,6 +28,7 @@ ROWS_IN_MEMORY = 50_000
 TERMS_IN_MEMORY = 14_000_000
 ROWS_TO_STREAM = 1000  # fewer, however long, would leave too few for calibration
 ROWS_FOR_WEIGHTING = 1_000_000  # its figures are estimates, which more rows hardly move
+RARE_SHARE = 0.05  # in a sorted file, a rarer class could fall between the runs of a sample
 TERMS_PER_BATCH = 2_500_000
 # Averaging small shards costs accuracy, so their size grows along with their number: 2 from 300,000 rows, 4 from
 # 1.2 million, 8 from 4.8 million.
@@ -43,7 +44,8 @@ def fit(job: Job) -> Handle[Linear]:
     if is_small or problem.n_rows < ROWS_TO_STREAM:
         return runner.submit(fit_in_memory, job.census.pieces, problem)
 
-    sample = spread(job.census.pieces, ROWS_FOR_WEIGHTING)
+    has_rare_class = problem.class_sizes.min() < RARE_SHARE * problem.n_rows
+    sample = spread(job.census.pieces, problem.n_rows if has_rare_class else ROWS_FOR_WEIGHTING)
     plan = runner.submit(_plan, job.sum_over(sample, "Weighting terms", _count_documents), rows_in(sample), problem)
     shards = deal(job.census.pieces, count_shards(problem.n_rows))
     waiting: dict[int, Handle[_Shard]] = {}
