@@ -9,6 +9,8 @@ from yelpfe.version import __version__
 if TYPE_CHECKING:
     from yelpfe.extraction.checkup import doctor
     from yelpfe.extraction.job import extract
+    from yelpfe.latent.clustering import load_topics, topics
+    from yelpfe.latent.reduction import load_reduction, reduce
     from yelpfe.models.evaluation import evaluate
     from yelpfe.models.model import Model
     from yelpfe.models.prediction import predict
@@ -38,11 +40,15 @@ _HOMES = {
     "hours": "studies.hours.hours",
     "info": "store.summary.info",
     "load_model": "models.storage.load_model",
+    "load_reduction": "latent.reduction.load_reduction",
+    "load_topics": "latent.clustering.load_topics",
     "open": "store.view.open_store",
     "predict": "models.prediction.predict",
+    "reduce": "latent.reduction.reduce",
     "run": "pipeline.run",
     "similar": "search.nearest.similar",
     "terms": "studies.words.terms",
+    "topics": "latent.clustering.topics",
     "train": "models.training.train",
 }
 
@@ -62,11 +68,15 @@ __all__ = [
     "hours",
     "info",
     "load_model",
+    "load_reduction",
+    "load_topics",
     "open",
     "predict",
+    "reduce",
     "run",
     "similar",
     "terms",
+    "topics",
     "train",
 ]
 

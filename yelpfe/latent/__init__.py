@@ -1,0 +1,1 @@
+"""Structure that reviews show without labels: LSA and k-means topics."""
