@@ -45,6 +45,7 @@ def _peer(name: str, script: str, versus: str, *modules: str, programs: tuple[st
 _FEATURES = "yelpfe features {input} {options}"
 _TRAIN = "yelpfe train {store}"
 _PREDICT = "yelpfe predict {store} {reviews} -o {out}.parquet"
+_IN_MEMORY = "benchmarks.peers.in_memory {store} --workers {workers} --job "
 _STORE, _MODEL = ("features",), ("features", "train")
 
 # Options of `features`, each timed against the default.
@@ -78,6 +79,11 @@ ENTRIES: tuple[Entry, ...] = (
     _peer("spark", "spark_mllib", "features", "pyspark", programs=("java",)),
     _peer("vw", "vowpal_wabbit", "features+train", "vowpalwabbit", "orjson"),
     _peer("fasttext", "fast_text", "features+train", "fasttext", "orjson"),
+    Contestant("reduce", "yelpfe reduce {store} --workers {workers}", needs=_STORE, output="{store}/derived/lsa"),
+    Contestant("topics", "yelpfe topics {store} --workers {workers}", needs=_STORE, output="{store}/derived/topics"),
+    Contestant("matrix-load", _IN_MEMORY + "load", needs=_STORE),  # which the times of the next two include
+    Contestant("truncated-svd", _IN_MEMORY + "svd", "reduce", needs=(*_STORE, "reduce")),
+    Contestant("kmeans", _IN_MEMORY + "kmeans", "topics", needs=(*_STORE, "topics")),
 )
 NAMES = tuple(entry.name for entry in ENTRIES)
 

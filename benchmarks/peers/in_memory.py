@@ -38,7 +38,7 @@ def kmeans(store: Store) -> None:
 if __name__ == "__main__":
     jobs = {job.__name__: job for job in (load, svd, kmeans)}
     parser = argparse.ArgumentParser()
-    parser.add_argument("job", choices=jobs)
+    parser.add_argument("--job", choices=jobs, required=True)
     parser.add_argument("store", type=yelpfe.open)
     parser.add_argument("--workers", type=int, required=True)
     arguments = parser.parse_args()
