@@ -37,7 +37,7 @@ lint: .venv/.installed-dev
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(INSTALL) -e '.[dev,s3]'
+	$(INSTALL) -e '.[dev,embed,s3]'
 	@touch $@
 
 .venv/.installed-entities: .venv/.installed

@@ -84,6 +84,23 @@ ENTRIES: tuple[Entry, ...] = (
     Contestant("matrix-load", _IN_MEMORY + "load", needs=_STORE),  # which the times of the next two include
     Contestant("truncated-svd", _IN_MEMORY + "svd", "reduce", needs=(*_STORE, "reduce")),
     Contestant("kmeans", _IN_MEMORY + "kmeans", "topics", needs=(*_STORE, "topics")),
+    Contestant(
+        "embed",
+        "yelpfe embed {store} --workers {workers}",
+        needs=_STORE,
+        output="{store}/derived/embedding",
+        modules=("gensim",),
+    ),
+    Contestant(
+        "token-lines", "benchmarks.peers.token_lines {reviews} {store}-lines --workers 1", output="{store}-lines"
+    ),
+    Contestant(
+        "gensim",
+        "benchmarks.peers.gensim_file {store}-lines {out} --workers {workers}",
+        "embed",
+        needs=("token-lines",),
+        modules=("gensim",),
+    ),
 )
 NAMES = tuple(entry.name for entry in ENTRIES)
 

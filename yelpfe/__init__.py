@@ -7,6 +7,8 @@ from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.version import __version__
 
 if TYPE_CHECKING:
+    from yelpfe.embedding.job import embed
+    from yelpfe.embedding.saved import load_embedding
     from yelpfe.extraction.checkup import doctor
     from yelpfe.extraction.job import extract
     from yelpfe.latent.clustering import load_topics, topics
@@ -34,11 +36,13 @@ _HOMES = {
     "correlate": "studies.correlations.correlate",
     "demo": "pipeline.demo",
     "doctor": "extraction.checkup.doctor",
+    "embed": "embedding.job.embed",
     "evaluate": "models.evaluation.evaluate",
     "extract": "extraction.job.extract",
     "generate": "synthetic.generate",
     "hours": "studies.hours.hours",
     "info": "store.summary.info",
+    "load_embedding": "embedding.saved.load_embedding",
     "load_model": "models.storage.load_model",
     "load_reduction": "latent.reduction.load_reduction",
     "load_topics": "latent.clustering.load_topics",
@@ -62,11 +66,13 @@ __all__ = [
     "correlate",
     "demo",
     "doctor",
+    "embed",
     "evaluate",
     "extract",
     "generate",
     "hours",
     "info",
+    "load_embedding",
     "load_model",
     "load_reduction",
     "load_topics",

@@ -1,0 +1,123 @@
+"""`embed`: makes what is missing of a view's word vectors and review vectors."""
+
+import contextlib
+import shutil
+import sys
+from dataclasses import asdict, replace
+from typing import Unpack
+
+import pyarrow as pa
+
+from yelpfe.embedding.fitting import fit_word_vectors
+from yelpfe.embedding.saved import ALL_WORDS, COMMAND, DEFAULT_NAME, FOOD_WORDS, Embedding, details_of, save_words
+from yelpfe.embedding.settings import EmbeddingSettings
+from yelpfe.embedding.skip_gram import check_installed
+from yelpfe.embedding.vectors import WordVectors
+from yelpfe.engine import ComputeOptions, Engine, Runner, open_engine
+from yelpfe.errors import SetbackError, YelpfeError
+from yelpfe.location import PathLike
+from yelpfe.store.derived import deriving, find_derived
+from yelpfe.store.parts import write_parts
+from yelpfe.store.scan import rows_in
+from yelpfe.store.view import View, as_view
+from yelpfe.text.strings import Strings
+from yelpfe.units import format_size
+
+BYTES_PER_SAVED_ID = 20
+
+
+def embed(
+    store: PathLike | View,
+    *,
+    food: bool = False,
+    review_vectors: bool = True,
+    dimensions: int = EmbeddingSettings.dimensions,
+    window: int = EmbeddingSettings.window,
+    min_count: int = EmbeddingSettings.min_count,
+    max_words: int = EmbeddingSettings.max_words,
+    epochs: int | None = None,
+    seed: int = 0,
+    name: str = DEFAULT_NAME,
+    **compute: Unpack[ComputeOptions],
+) -> Embedding:
+    """Train word2vec, and give each review the mean vector of its words, or with `food` of its food words.
+
+    What is saved under `name` for the same reviews and settings is used again.
+    """
+    settings = EmbeddingSettings(dimensions, window, min_count, max_words, epochs, seed)
+    view = as_view(store)
+    folder = FOOD_WORDS if food else ALL_WORDS
+    embedding = _reusable(view, settings, name)
+    if embedding is None:
+        check_installed()
+    lacks_reviews = review_vectors and not (embedding and _has_reviews(embedding, folder))
+    with open_engine(compute) as engine:
+        if embedding and not lacks_reviews:
+            return embedding
+        if lacks_reviews:
+            _check_disk(view, dimensions)
+        n_parts, n_bytes, needs = view.extent
+        needs = replace(
+            needs, writes=view.location if lacks_reviews else None, modules=() if embedding else ("gensim",)
+        )
+        runner = engine.runner(n_parts, n_bytes, needs, in_threads=True)
+        if embedding is None:
+            # Committed on their own, so that a failure with the review vectors does not cost the training.
+            with deriving(view, COMMAND, name) as (draft, commit):
+                save_words(draft, fit_word_vectors(engine, runner, view, settings, compute.get("workers")))
+                embedding = Embedding.read(commit(details_of(settings)), view)
+        return _with_reviews(engine, runner, view, embedding, folder) if lacks_reviews else embedding
+
+
+def _reusable(view: View, settings: EmbeddingSettings, name: str) -> Embedding | None:
+    saved = find_derived(view.location, name)
+    if saved is None or saved.command != COMMAND:
+        return None
+    if saved.is_of_view(view) and saved.details["settings"] == asdict(settings):
+        with contextlib.suppress(YelpfeError):  # what is damaged is made again
+            return Embedding.read(saved, view)
+    else:
+        notice = f"{saved.folder} is of other reviews or settings, and will be replaced. Another --name keeps both."
+        print(notice, file=sys.stderr, flush=True)
+    return None
+
+
+def _has_reviews(embedding: Embedding, folder: str) -> bool:
+    try:
+        return bool(embedding.saved.parts(folder))
+    except YelpfeError:
+        return False
+
+
+def _check_disk(view: View, dimensions: int) -> None:
+    if not view.location.is_local:
+        return
+    needed, free = len(view) * (4 * dimensions + BYTES_PER_SAVED_ID), shutil.disk_usage(view.location.url).free
+    if free < needed:
+        raise SetbackError(
+            f"The disk is too small: the review vectors take about {format_size(needed)} in {view.location}, where "
+            f"{format_size(free)} is free. Free space, lower --dimensions, or filter the reviews."
+        )
+
+
+def _with_reviews(engine: Engine, runner: Runner, view: View, embedding: Embedding, folder: str) -> Embedding:
+    fitted = WordVectors(embedding.lexicon, embedding.counts, embedding.vectors)
+    with deriving(view, COMMAND, embedding.saved.folder.name) as (draft, commit):
+        try:
+            save_words(draft, fitted)
+            with engine.progress("Averaging", rows_in(view.pieces)) as progress:
+                shared = (runner.share(fitted), folder == FOOD_WORDS)
+                columns = ["review_id", "text"]
+                n_reviews = write_parts(runner, progress, view, draft.folder / folder, columns, _vectors_of, *shared)
+        except BaseException:
+            draft.folder.remove_folder()  # it may hold gigabytes
+            raise
+        return replace(embedding, saved=commit(details_of(embedding.settings, folder, n_reviews)))
+
+
+def _vectors_of(reviews: pa.Table, fitted: WordVectors, food: bool) -> pa.Table:
+    means = fitted.means(Strings.from_arrow(reviews["text"]), food=food)
+    vector = pa.list_(pa.field("element", pa.float32(), nullable=False), fitted.dimensions)
+    return reviews.select(["review_id"]).append_column(
+        "vector", pa.FixedSizeListArray.from_arrays(means.ravel(), type=vector)
+    )
