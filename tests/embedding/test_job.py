@@ -60,23 +60,43 @@ def test_on_one_thread_the_seed_decides(own_store):
     assert not np.array_equal(one, other)
 
 
-def test_each_round_mixes_a_sorted_store_and_each_epoch_has_every_review(store_of, monkeypatch, temporary):
-    store = store_of(["awful " * 30] * 600 + ["superb " * 20] * 600, block_size="100kB")
-    monkeypatch.setattr(corpus, "WORDS_PER_ROUND", 15_000)
-    rounds, rates, train = [], [], Word2Vec.train
+@pytest.fixture
+def rounds(monkeypatch):
+    """What gensim is given: the words of each line, and the first and last learning rate."""
+    seen, train = [], Word2Vec.train
 
     def watched(model, corpus_file, **options):
-        rounds.append([len(line.split()) for line in Path(corpus_file).read_text().splitlines()])
-        rates.extend([options["start_alpha"], options["end_alpha"]])
+        lines = [line.split() for line in Path(corpus_file).read_text().splitlines()]
+        seen.append((lines, options["start_alpha"], options["end_alpha"]))
         return train(model, corpus_file=corpus_file, **options)
 
     monkeypatch.setattr(Word2Vec, "train", watched)
+    return seen
+
+
+def test_common_words_are_thinned_as_gensim_would(store_of, rounds):
+    texts = ["the " * 100 + "soup"] * 500
+    yelpfe.embed(store_of(texts), review_vectors=False, **QUICK)
+    options = EmbeddingSettings(epochs=1).gensim_options(101 * 500)
+    the, soup = Counter(word for line in rounds[0][0] for word in line).most_common()
+    oracle = Word2Vec(**options)
+    oracle.build_vocab(list(map(str.split, texts)))
+    assert the[1] == pytest.approx(50_000 * oracle.wv.get_vecattr("the", "sample_int").item() / 2**32, rel=0.05)
+    assert soup[1] == 500
+
+
+def test_each_round_mixes_a_sorted_store_and_each_epoch_has_every_review(store_of, rounds, monkeypatch, temporary):
+    store = store_of(["awful " * 30] * 600 + ["superb " * 20] * 600, block_size="100kB")
+    monkeypatch.setattr(corpus, "WORDS_PER_ROUND", 15_000)
+    monkeypatch.setattr("yelpfe.embedding.settings.COMMON_COUNT", 10**6)  # so that no word is dropped
     yelpfe.embed(store, epochs=2, review_vectors=False)
-    assert len(rounds) == 4
-    assert all(set(lengths[:30]) == set(lengths[-30:]) == {20, 30} for lengths in rounds)
-    assert sum(map(Counter, rounds[:2]), Counter()) == sum(map(Counter, rounds[2:]), Counter()) == {20: 600, 30: 600}
+    lengths = [list(map(len, lines)) for lines, *_ in rounds]
+    assert len(lengths) == 4
+    assert all(set(one[:30]) == set(one[-30:]) == {20, 30} for one in lengths)
+    assert Counter(lengths[0] + lengths[1]) == Counter(lengths[2] + lengths[3]) == {20: 600, 30: 600}
+    rates = [rate for _, *first_and_last in rounds for rate in first_and_last]
     assert rates == sorted(rates, reverse=True)
-    assert (rates[0], rates[-1]) == pytest.approx((0.025, 0.0001))
+    assert (rates[0], rates[-1]) == pytest.approx((0.05, 0.0001))
     assert not list(temporary.iterdir())
 
 
@@ -93,7 +113,7 @@ def test_fitting_to_training_rows_sees_no_test_row_and_saves_nothing(store_of):
 def test_a_damaged_result_is_made_again(store_of, damaged):
     store = store_of(["Fine soup."] * 5)
     Path((yelpfe.embed(store, **QUICK).saved.folder / damaged).url).write_bytes(b"cut")
-    assert yelpfe.embed(store, **QUICK).review_vectors()[1].shape == (5, 8)
+    assert yelpfe.embed(store, **QUICK).review_vectors().shape == (5, 9)
 
 
 def test_a_rebuilt_store_gets_new_vectors(store_of):

@@ -38,9 +38,9 @@ def test_words_and_review_vectors_are_those_of_the_view(own_store, filters):
     assert list(zip(embedding.words, embedding.counts, strict=True)) == commonest
 
     saved = pd.read_parquet(embedding.review_folder.url)
-    ids, vectors = embedding.review_vectors()
-    assert list(saved["review_id"]) == ids == list(reviews["review_id"])
-    np.testing.assert_array_equal(np.stack(saved["vector"]), vectors)
+    assert saved.equals(embedding.review_vectors())
+    assert list(saved.pop("review_id")) == list(reviews["review_id"])
+    vectors = saved.to_numpy()
     np.testing.assert_array_equal(embedding.transform(reviews["text"]), vectors)
     np.testing.assert_allclose(vectors, defined_means(embedding, tokens), atol=1e-5)
 
@@ -63,7 +63,7 @@ def test_means_follow_the_stores_tokens(store_of, options):
     np.testing.assert_allclose(embedding.transform(TEXTS), defined_means(embedding, map(analyze, TEXTS)), atol=1e-6)
 
     foods = ["", "taco ice cream", "taco roll ice cream creme brulee"] * 5 + ["", ""]
-    vectors = embedding.review_vectors()[1]
+    vectors = embedding.review_vectors().filter(like="dimension_").to_numpy()
     assert list(vectors.any(axis=1)) == list(map(bool, foods))
     np.testing.assert_allclose(vectors, defined_means(embedding, map(analyze, foods)), atol=1e-6)
     assert embedding.nearest("Tacos")

@@ -1,14 +1,15 @@
 """Reviews as the lines that gensim reads, a round of them at a time, so neither memory nor disk holds the corpus."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from yelpfe.compiled import Array
-from yelpfe.embedding.lexicon import Lexicon
+from yelpfe.embedding.lexicon import Lexicon, keep_tokens
 from yelpfe.store.scan import Piece, Scan
 from yelpfe.text.strings import Strings, gather, offsets_of
+from yelpfe.text.tokens import Tokens
 
 WORDS_PER_ROUND = 5_000_000
 
@@ -30,31 +31,37 @@ def plan_rounds(pieces: list[Piece], corpus_words: int, epochs: int, seed: int) 
     return [spreads[number] for _ in range(epochs) for number in random.permutation(per_epoch)]
 
 
+class Round(NamedTuple):
+    lines: Strings  # one for each review that has a word left
+    n_words: int  # before thinning
+
+
+NO_ROUND = Round(Strings.from_python([]), 0)
+
+
 class Corpus:
     def __init__(self, scan: Scan, lexicon: Lexicon, seed: int) -> None:
         self._scan, self._lexicon = scan, lexicon
         self._keys = np.frombuffer(" ".join([*keys_for(len(lexicon)), ""]).encode(), np.uint32)
         self._random = np.random.default_rng(seed)
         self._pieces: list[Piece] = []
-        self._lines = Strings.from_python([])
+        self._words: list[Tokens] = []
 
-    def shuffled_lines(self, pieces: list[Piece]) -> Strings:
-        """A line for each review that has a known word."""
+    def draw(self, pieces: list[Piece], chances: Array) -> Round:
+        """These reviews, shuffled. Each word stays with its chance, which is out of 2 ** 32 - 1."""
         if pieces != self._pieces:  # a small view has one round, which is then read only once
-            self._lines, self._pieces = _as_lines(self._read(pieces)), pieces
-        offsets, data = self._lines
-        order = self._random.permutation(self._lines.n_strings)
-        return gather(data, offsets[order], offsets[order + 1])
+            self._words, self._pieces = list(map(self._read, pieces)), pieces
+        keys, lengths = map(np.concatenate, zip(*(self._thinned(one, chances) for one in self._words), strict=True))
+        offsets, data = offsets_of(lengths[lengths > 0]) * BYTES_PER_WORD, keys.view(np.uint8)
+        data[offsets[1:] - 1] = ord("\n")
+        order = self._random.permutation(len(offsets) - 1)
+        return Round(gather(data, offsets[order], offsets[order + 1]), sum(len(one.ids) for one in self._words))
 
-    def _read(self, pieces: list[Piece]) -> Iterator[tuple[Array, Array]]:
-        for piece in pieces:
-            found = self._lexicon.find(Strings.from_arrow(self._scan.read(piece, ["text"])["text"]))
-            yield self._keys.take(found.ids), np.diff(found.rows)
+    def _read(self, piece: Piece) -> Tokens:
+        return self._lexicon.find(Strings.from_arrow(self._scan.read(piece, ["text"])["text"]))
 
-
-def _as_lines(pieces: Iterable[tuple[Array, Array]]) -> Strings:
-    """From the keys of each piece, and the number of them in each review."""
-    keys, lengths = map(np.concatenate, zip(*pieces, strict=True))
-    offsets, data = offsets_of(lengths[lengths > 0]) * BYTES_PER_WORD, keys.view(np.uint8)
-    data[offsets[1:] - 1] = ord("\n")
-    return Strings(offsets, data)
+    def _thinned(self, words: Tokens, chances: Array) -> tuple[Array, Array]:
+        """The keys that stay, and the number of them in each review."""
+        lots = self._random.integers(2**32, size=len(words.ids), dtype=np.uint32)
+        kept = keep_tokens(words, lots <= chances.take(words.ids))
+        return self._keys.take(kept.ids), np.diff(kept.rows)

@@ -117,7 +117,5 @@ def _with_reviews(engine: Engine, runner: Runner, view: View, embedding: Embeddi
 
 def _vectors_of(reviews: pa.Table, fitted: WordVectors, food: bool) -> pa.Table:
     means = fitted.means(Strings.from_arrow(reviews["text"]), food=food)
-    vector = pa.list_(pa.field("element", pa.float32(), nullable=False), fitted.dimensions)
-    return reviews.select(["review_id"]).append_column(
-        "vector", pa.FixedSizeListArray.from_arrays(means.ravel(), type=vector)
-    )
+    fields = [pa.field(f"dimension_{number}", pa.float32(), nullable=False) for number in range(fitted.dimensions)]
+    return pa.table([reviews["review_id"], *means.T.copy()], pa.schema([reviews.field("review_id"), *fields]))

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from yelpfe.compiled import Array
 from yelpfe.featurize import Featurizer, featurizer_for
 from yelpfe.text.interner import Interner
 from yelpfe.text.settings import TextSettings
-from yelpfe.text.strings import Strings, offsets_of
+from yelpfe.text.strings import Strings
 from yelpfe.text.tokens import Tokens
 
 
@@ -47,11 +48,15 @@ class Lexicon:
         id_of_seen = np.empty(seen.size, np.uint32)
         self._index.find(seen.data, spans, id_of_seen)
         ids = id_of_seen.take(tokens.ids)
-        is_known = ids < len(self)
-        return Tokens(ids[is_known], offsets_of(is_known)[tokens.rows])
+        return keep_tokens(Tokens(ids, tokens.rows), ids < len(self))
 
     @cached_property
     def _index(self) -> Interner:
         index = Interner()
         index.intern(*self.words.padded())
         return index
+
+
+def keep_tokens(tokens: Tokens, is_kept: Array) -> Tokens:
+    places = np.flatnonzero(is_kept)
+    return Tokens(tokens.ids.take(places), places.searchsorted(tokens.rows))

@@ -1,12 +1,10 @@
 """Word vectors and review vectors in `derived/NAME/`."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 import pyarrow as pa
 
-from yelpfe.compiled import Array
 from yelpfe.embedding.lexicon import Lexicon
 from yelpfe.embedding.settings import EmbeddingSettings
 from yelpfe.embedding.vectors import WordVectors
@@ -14,15 +12,17 @@ from yelpfe.errors import YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.memory import free_memory
 from yelpfe.store.derived import Derived, Draft, read_derived
-from yelpfe.store.parquet import read_table, whole
+from yelpfe.store.parquet import read_table
 from yelpfe.store.view import View, as_view
 from yelpfe.text.strings import Strings
 from yelpfe.units import format_size
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 COMMAND = "embed"
 DEFAULT_NAME = "embedding"
 ALL_WORDS, FOOD_WORDS = "reviews", "food"  # the folder of the review vectors says what they are the mean of
-BYTES_PER_ID = 80  # as a Python string in a list
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +48,7 @@ class Embedding(WordVectors):
 
     @property
     def review_folder(self) -> Location | None:
-        """Of the Parquet parts with `review_id` and `vector`, if they were written."""
+        """Of the review vectors' Parquet parts, if they were written."""
         name = self.saved.details["review_folder"]
         return self.saved.folder / name if name else None
 
@@ -58,21 +58,15 @@ class Embedding(WordVectors):
             raise YelpfeError(f"{self.saved.folder} has only word vectors. Run `yelpfe embed` without --nearest.")
         return self.saved.parts(self.review_folder.name)
 
-    def review_vectors(self) -> tuple[list[str], Array]:
-        """The review ids and a row for each, in memory."""
+    def review_vectors(self) -> "pd.DataFrame":
+        """`review_id`, then `dimension_0` and so on, in memory."""
         parts = self.review_parts()
-        n_reviews = self.saved.details["reviews"]
-        if (needed := n_reviews * (4 * self.dimensions + BYTES_PER_ID)) > free_memory():
+        if (needed := 2 * sum(part.size() for part in parts)) > free_memory():  # in Arrow, and again in pandas
             raise YelpfeError(
                 f"The review vectors need {format_size(needed)} of memory, which is more than is free. Read them a "
                 f"part at a time from {self.review_folder}."
             )
-        ids: list[str] = []
-        vectors = np.empty((n_reviews, self.dimensions), np.float32)
-        for table in map(read_table, parts):
-            vectors[len(ids) :][: len(table)].ravel()[:] = whole(table["vector"]).flatten().to_numpy()
-            ids += table["review_id"].to_pylist()
-        return ids, vectors
+        return pa.concat_tables(map(read_table, parts)).to_pandas()
 
     def summary(self) -> dict[str, Any]:
         folder = self.review_folder

@@ -9,6 +9,7 @@ from yelpfe.text.settings import as_option
 
 WORDS_TO_TRAIN_ON = 25_000_000  # a smaller corpus is passed over several times
 MAX_DEFAULT_EPOCHS = 20
+FIRST_RATE, LAST_RATE = 0.05, 0.0001  # twice gensim's first rate, which leaves a single pass undertrained
 
 # word2vec skips many sightings of a word that has more than this share of the corpus. In a small corpus that would be
 # nearly every word, so one with few sightings keeps them all.
@@ -48,6 +49,8 @@ class EmbeddingSettings:
         return {
             "sg": 1,
             "negative": 5,
+            "alpha": FIRST_RATE,
+            "min_alpha": LAST_RATE,
             "vector_size": self.dimensions,
             "window": self.window,
             "min_count": self.min_count,

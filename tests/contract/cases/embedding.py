@@ -8,10 +8,10 @@ from tests.contract.planted import DISHES, cuisine_of
 def check_planted(embedding, store):
     for first, *others in DISHES.values():
         assert {one.word for one in embedding.nearest(first, len(others))} == set(others)
-    ids, vectors = embedding.review_vectors()
+    reviews = embedding.review_vectors().set_index("review_id")
     menus = embedding.transform(map(" ".join, DISHES.values()))
-    closest = np.linalg.norm(vectors[:, None] - menus, axis=2).argmin(axis=1)
-    assert [list(DISHES)[number] for number in closest] == list(map(cuisine_of, ids))
+    closest = np.linalg.norm(reviews.to_numpy()[:, None] - menus, axis=2).argmin(axis=1)
+    assert [list(DISHES)[number] for number in closest] == list(map(cuisine_of, reviews.index))
 
 
 CASES = [
@@ -21,7 +21,7 @@ CASES = [
         load=yelpfe.load_embedding,
         outcome=lambda embedding: [
             embedding.words,
-            embedding.review_vectors(),
+            embedding.review_vectors().to_dict("list"),
             embedding.nearest("pizza").to_dicts(),
             embedding.transform(["Miso and tuna", ""]),
         ],
