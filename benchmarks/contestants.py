@@ -46,6 +46,7 @@ _FEATURES = "yelpfe features {input} {options}"
 _TRAIN = "yelpfe train {store}"
 _PREDICT = "yelpfe predict {store} {reviews} -o {out}.parquet"
 _IN_MEMORY = "benchmarks.peers.in_memory {store} --workers {workers} --job "
+_RECOMMEND = "yelpfe recommend {store} --workers {workers}"
 _STORE, _MODEL = ("features",), ("features", "train")
 
 # Options of `features`, each timed against the default.
@@ -74,6 +75,8 @@ ENTRIES: tuple[Entry, ...] = (
         Contestant(name, f"{_FEATURES} -o {{out}} --workers {{workers}} --{name.replace('=', ' ')}", "features")
         for name in OPTIONS
     ),
+    Contestant("recommend-fit", _RECOMMEND + " --user nobody", "features", _STORE, "{store}/derived/recommend"),
+    Contestant("recommend-evaluate", _RECOMMEND + " --evaluate", "recommend-fit", _STORE),
     _peer("polars", "polars_stream", "features", "polars"),
     _peer("dask", "plain_dask", "features", "orjson"),
     _peer("spark", "spark_mllib", "features", "pyspark", programs=("java",)),

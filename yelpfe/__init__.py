@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from yelpfe.models.storage import load_model
     from yelpfe.models.training import train
     from yelpfe.pipeline import demo, run
+    from yelpfe.recommenders.recommending import recommend
     from yelpfe.search.nearest import similar
     from yelpfe.store.summary import info
     from yelpfe.store.view import Store, View
@@ -48,6 +49,7 @@ _HOMES = {
     "load_topics": "latent.clustering.load_topics",
     "open": "store.view.open_store",
     "predict": "models.prediction.predict",
+    "recommend": "recommenders.recommending.recommend",
     "reduce": "latent.reduction.reduce",
     "run": "pipeline.run",
     "similar": "search.nearest.similar",
@@ -78,6 +80,7 @@ __all__ = [
     "load_topics",
     "open",
     "predict",
+    "recommend",
     "reduce",
     "run",
     "similar",

@@ -11,7 +11,9 @@ def planted_records(tmp_path_factory):
     """The reviews and the businesses of the contract suite."""
     folder = tmp_path_factory.mktemp("planted")
     write_planted(folder)
-    return [list(map(json.loads, (folder / f"{name}.json").read_text().splitlines())) for name in ("review", "business")]
+    return [
+        list(map(json.loads, (folder / f"{name}.json").read_text().splitlines())) for name in ("review", "business")
+    ]
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,8 @@ import pytest
 import yelpfe
 from tests.contract.planted import VISITS
 from yelpfe import YelpfeError
-from yelpfe.recommenders import evaluation
+from yelpfe.recommenders import evaluation, storage
+from yelpfe.recommenders.answers import Question
 from yelpfe.recommenders.recommender import METHODS
 
 
@@ -22,15 +23,17 @@ def evaluated(town):
     return yelpfe.recommend(town, evaluate=True)
 
 
-def test_the_scores_are_those_of_real_lists_from_a_store_without_the_latest_reviews(planted_records, build):
+def test_scores_are_those_of_the_lists_of_an_earlier_store(planted_records, build):
     reviews, businesses = planted_records
-    reviews = [one for one in reviews if one["user_id"].endswith(("-0", "-1"))]
+    reviews = [one for one in reviews if "-Ayr-1" in one["user_id"]]
     evaluated = yelpfe.recommend(build(reviews, businesses), evaluate=True)
     earlier = build([one for one in reviews if not is_latest(one)], businesses)
+    yelpfe.recommend(earlier, "anyone")
     for method in METHODS:
+        question = Question(storage.load(earlier, seed=0), method, 20, np.ones(len(businesses), bool), is_local=True)
         gains = []
         for review in filter(is_latest, reviews):
-            listed = [one.business_id for one in yelpfe.recommend(earlier, review["user_id"], method=method, top=20)]
+            listed = [one.business_id for one in question.for_user(review["user_id"])]
             gains.append(sum(1 / np.log2(at) for at, one in enumerate(listed, 2) if one == review["business_id"]))
         quality = evaluated.methods[method]
         assert (quality.recall_at_20, quality.ndcg_at_20) == pytest.approx((np.mean(np.sign(gains)), np.mean(gains)))

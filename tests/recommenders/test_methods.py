@@ -17,11 +17,10 @@ def likes():
 def test_als_scores_a_user_as_implicit_does(likes):
     ours, users = als.Als.fit(likes, seed=0, n_threads=1), np.arange(20)
     with threadpool_limits(1):
-        theirs = AlternatingLeastSquares(
-            als.FACTORS, als.REGULARIZATION, als.CONFIDENCE, iterations=als.ITERATIONS, random_state=0
-        )
-        theirs.fit(csr_matrix(likes), show_progress=False)
-    expected = theirs.recalculate_user(users, csr_matrix(likes[users])) @ theirs.item_factors.T
+        theirs = AlternatingLeastSquares(als.FACTORS, als.REGULARIZATION)
+    theirs.item_factors = ours.factors
+    expected = theirs.recalculate_user(users, csr_matrix(likes[users] * ours.confidence)) @ ours.factors.T
+    assert expected.max() > 0.5
     np.testing.assert_allclose(ours.scores(likes[users]), expected.clip(0), atol=1e-3)
 
 

@@ -1,12 +1,25 @@
 """The command line: arguments and printing, no logic."""
 
-from yelpfe.cli import embed, evaluate, features, latent, models, similar, studies, terms
+from yelpfe.cli import embed, evaluate, features, latent, models, recommend, similar, studies, terms
 
 from yelpfe.cli import doctor  # isort: skip (last in --help)
 from yelpfe.cli.app import app
 from yelpfe.collector import collect_seldom
 
-__all__ = ["app", "doctor", "embed", "evaluate", "features", "latent", "main", "models", "similar", "studies", "terms"]
+__all__ = [
+    "app",
+    "doctor",
+    "embed",
+    "evaluate",
+    "features",
+    "latent",
+    "main",
+    "models",
+    "recommend",
+    "similar",
+    "studies",
+    "terms",
+]
 
 
 def main() -> None:

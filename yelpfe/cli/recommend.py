@@ -51,7 +51,11 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
     if evaluation.users < evaluation.eligible_users:
         users = f"a random {evaluation.users:,} of {evaluation.eligible_users:,} users"
     rows = [
-        (f"{name} (default)" if name == evaluation.default else name, f"{one.recall_at_20:.4f}", f"{one.ndcg_at_20:.4f}")
+        (
+            f"{name} (default)" if name == evaluation.default else name,
+            f"{one.recall_at_20:.4f}",
+            f"{one.ndcg_at_20:.4f}",
+        )
         for name, one in evaluation.methods.items()
     ]
     show_table(f"Finding the place of the latest review, for {users}", ["method", "Recall@20", "NDCG@20"], rows)

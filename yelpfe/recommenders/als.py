@@ -11,9 +11,11 @@ from yelpfe.compiled import Array
 
 # docs/recommend.md says how these were chosen.
 FACTORS = 128
-CONFIDENCE = 50  # in five stars, beside 1 in a place that was not liked
-REGULARIZATION = 200
-ITERATIONS = 15
+CONFIDENCE = 280  # in five stars from a place's only fan, beside 1 in a place that was not liked
+DAMPING = 0.35  # the confidence falls by this power of a place's fans: liking what all like says little
+REGULARIZATION = 400
+ITERATIONS = 10
+START_SCALE = 0.01
 NOISE = 1e-4  # a predicted preference below this is what remains of the random start
 
 
@@ -23,6 +25,7 @@ class Als:
 
     factors: Array  # of places: Y
     gram: Array  # Y'Y + regularization * I
+    confidence: Array  # in five stars for each place
 
     WHY_ALIKE: ClassVar[str] = "suits the same tastes as {}"
     NEEDS: ClassVar[str] = "users who liked two places or more"
@@ -33,15 +36,17 @@ class Als:
         from threadpoolctl import threadpool_limits
 
         linking = likes[np.diff(likes.indptr) > 1]  # the others, who are most users, relate no place to another
+        n_fans = np.bincount(linking.indices, minlength=likes.shape[1])
+        confidence = (CONFIDENCE * n_fans.clip(1) ** -DAMPING).astype(np.float32)
         if not linking.nnz:
-            return cls(np.zeros((likes.shape[1], 0), np.float32), np.zeros((0, 0)))
+            return cls(np.zeros((likes.shape[1], 0), np.float32), np.zeros((0, 0)), confidence)
+        linking.data *= confidence[linking.indices]
         regularization = _regularization_for(linking)
         with threadpool_limits(1, "blas"):  # implicit has threads of its own
-            model = AlternatingLeastSquares(
-                FACTORS, regularization, CONFIDENCE, iterations=ITERATIONS, num_threads=n_threads, random_state=seed
-            )
+            model = AlternatingLeastSquares(FACTORS, regularization, iterations=ITERATIONS, num_threads=n_threads)
+            model.user_factors, model.item_factors = _start(linking.shape[0], linking.shape[1], seed)
             model.fit(csr_matrix(linking), show_progress=False, callback=on_iteration)
-            return cls(model.item_factors, model.YtY + regularization * np.eye(FACTORS))
+            return cls(model.item_factors, model.YtY + regularization * np.eye(FACTORS), confidence)
 
     @property
     def is_empty(self) -> bool:
@@ -63,11 +68,18 @@ class Als:
 
     def _user_factors(self, liked: Array, liking: Array) -> Array:
         """(Y'CY + regularization * I)^-1 Y'Cp, where C holds the confidences and p marks the liked places."""
-        factors, confidence = self.factors[liked], CONFIDENCE * liking
+        factors, confidence = self.factors[liked], self.confidence[liked] * liking
         return np.linalg.solve(self.gram + (factors.T * (confidence - 1)) @ factors, confidence @ factors)
 
 
-def _regularization_for(likes: csr_array) -> float:
-    """Less for a small matrix: beyond the largest singular value of the confidences, all factors shrink to zero."""
-    singular_value_at_least = likes.sum() / np.sqrt(likes.shape[0] * np.count_nonzero(likes.sum(axis=0)))
-    return float(min(REGULARIZATION, CONFIDENCE * singular_value_at_least / 2))
+def _start(n_users: int, n_places: int, seed: int) -> tuple[Array, Array]:
+    """Centred on zero. From implicit's own start, which is all positive, unrelated places are slow to part."""
+    places = np.random.default_rng(seed).standard_normal((n_places, FACTORS), np.float32) * START_SCALE
+    return np.zeros((n_users, FACTORS), np.float32), places
+
+
+def _regularization_for(confidences: csr_array) -> float:
+    """Less for a small matrix: beyond its largest singular value, all factors shrink to zero."""
+    n_users, n_places = confidences.shape[0], np.count_nonzero(confidences.sum(axis=0))
+    singular_value_at_least = confidences.sum() / np.sqrt(n_users * n_places)
+    return float(min(REGULARIZATION, singular_value_at_least / 2))

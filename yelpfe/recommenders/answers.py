@@ -65,7 +65,7 @@ class Question:
         terms = np.zeros((len(parts), len(self.chosen)))
         for term, (name, part) in zip(terms, parts.items(), strict=True):
             term[others] = part.likeness(known, others)[0] * (LIKENESS_WEIGHTS[name] if self.method == BLEND else 1)
-        scores, label = terms.sum(axis=0), recommender.places.label(original)
+        scores, label = terms.sum(axis=0).clip(max=1), recommender.places.label(original)
         reasons = [part.WHY_ALIKE.format(label) for part in parts.values()]
         found = Recommendations(
             self._listed(place, scores[place], reasons[terms[:, place].argmax()], self.method)

@@ -70,7 +70,9 @@ def text_profiles(engine: Engine, runner: Runner, view: View, visits: Visits, se
 def _excerpts(view: View, visits: Visits, seed: int) -> list[Excerpt]:
     reviews = np.flatnonzero(visits.is_learnt)
     places = visits.businesses[reviews]
-    reviews = reviews[np.random.default_rng(seed).random(len(reviews)) < REVIEWS_PER_PLACE / np.bincount(places)[places]]
+    reviews = reviews[
+        np.random.default_rng(seed).random(len(reviews)) < REVIEWS_PER_PLACE / np.bincount(places)[places]
+    ]
     pieces = pieces_of(view.manifest)
     starts = np.cumsum([0, *(piece.n_rows for piece in pieces[:-1])])
     by_piece = zip(pieces, starts, np.split(reviews, np.searchsorted(reviews, starts[1:])), strict=True)

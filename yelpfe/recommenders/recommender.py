@@ -18,7 +18,7 @@ from yelpfe.recommenders.users import Users, row_of
 
 POPULAR, BLEND = "popular", "blend"
 METHODS = (POPULAR, "content", "neighbours", "als", BLEND)
-BLEND_WEIGHTS = {"content": 0.3, "neighbours": 0.3, "als": 1.0}  # docs/recommend.md says how these were chosen
+BLEND_WEIGHTS = {"content": 1.0, "neighbours": 0.3, "als": 1.0}  # docs/recommend.md says how these were chosen
 BLEND_NEEDS = "a business file, reviews whose words differ, or users who liked two places or more"
 
 
@@ -82,7 +82,8 @@ class Recommender:
         """
         for name, scores in part_scores.items():
             best = scores.max(axis=1, keepdims=True)
-            yield scores * (BLEND_WEIGHTS[name] / np.where(best > 0, best, 1)) * (self.popular.rating / 5)
+            term = scores * (BLEND_WEIGHTS[name] / np.where(best > 0, best, 1))
+            yield term * (self.popular.rating / 5) if name == "content" else term  # it alone is blind to stars
 
     def reviewed_by(self, user: int) -> Array:
         return row_of(self.users.reviewed, user)
