@@ -12,11 +12,13 @@ from yelpfe.extraction.job import STORE_OPTIONS, extract
 from yelpfe.location import Location, PathLike
 from yelpfe.models.examples import NoLabelsError
 from yelpfe.models.model import Model
-from yelpfe.models.training import Training, train
+from yelpfe.models.options import Training
+from yelpfe.models.training import train
 from yelpfe.store.commit import read_manifest
 from yelpfe.store.manifest import MANIFEST
 from yelpfe.store.view import Store
 from yelpfe.synthetic import generate
+from yelpfe.text.extras import EXTRAS
 
 INVENTED = "yelpfe-invented-"
 
@@ -29,10 +31,10 @@ class Run:
 
 
 def run(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any) -> Run:
-    """`extract`, then `train`, on one cluster. Takes the options of both."""
+    """`extract`, then `train`, on one cluster. Takes the options of both, and extracts what `with_` needs."""
     extracting, training = (_options_of(step, options) for step in (extract, train))
     extracting |= {name: options[name] for name in STORE_OPTIONS & options.keys()}
-    Training(**training)
+    extracting |= {group: True for group in Training(**training).groups if group in EXTRAS}
     compute = {name: value for name, value in options.items() if name not in extracting | training}
     with open_engine(cast(ComputeOptions, compute)):
         store = extract(inputs, output, **extracting)

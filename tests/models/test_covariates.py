@@ -142,6 +142,11 @@ def test_a_group_that_the_store_lacks_names_its_option(cli, store, group):
     assert f"adding --{group}" in finished.stderr
 
 
+def test_run_extracts_the_groups_that_it_is_to_train_with(write_reviews, records, tmp_path):
+    model = yelpfe.run(write_reviews(tmp_path / "in.json", records[:100]), tmp_path / "store", with_="pos").model
+    assert "n_nouns" in model.covariates.names
+
+
 def test_business_groups_need_businesses(store_of):
     with pytest.raises(yelpfe.YelpfeError, match="business file"):
         yelpfe.train(store_of(["Fine."] * 9), with_=["hours"])
@@ -154,6 +159,13 @@ def test_business_groups_need_businesses(store_of):
         "--with statistics --model nb",
         "--penalty l1 --model nb",
         "--penalty l3",
+        "--penalty l1 --model forest",
+        "--trees 5",
+        "--trees 0 --model forest",
+        "--no-terms",
+        "--no-terms --model nb",
+        "--components 5 --with statistics",
+        "--components 0 --with lsa",
         "--with statistics --target n_sentences",
         "--with categories --target category --group Pizza",
         "--with hours --target business.weekly_days",

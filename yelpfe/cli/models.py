@@ -31,7 +31,7 @@ def train(store: StorePath, training: Options, filters: Options, compute: Option
 
     def show() -> None:
         show_model(model, view.location.url, seconds)
-        suggest_using(model.name, view.location.url)
+        suggest_using(model.name, view.location.url, model.uses_terms)
 
     return Outcome(model_document(model) | {"seconds": seconds}, show)
 
@@ -70,7 +70,8 @@ def _explained(explanation: "Explanation") -> Outcome:
     def show() -> None:
         say(f"Prediction: {explanation.prediction}")
         show_table("Probabilities", list(map(str, explanation.probabilities)), [list(probabilities.values())])
-        show_table("Terms that moved it", ["term", "weight"], explanation.terms[:TERMS_EXPLAINED])
+        if terms:
+            show_table("Terms that moved it", ["term", "weight"], explanation.terms[:TERMS_EXPLAINED])
         if columns:
             show_table("Columns that moved it", ["column", "weight"], explanation.columns[:TERMS_EXPLAINED])
 

@@ -77,7 +77,7 @@ def features(
 
 
 def training(
-    model: Annotated[str, _training("sgd, or nb for Naive Bayes.")] = "sgd",
+    model: Annotated[str, _training("sgd, nb for Naive Bayes, or forest.")] = "sgd",
     target: Annotated[str, _training("stars, five-star, polarity, category, business.COLUMN or a column.")] = "stars",
     group: Annotated[
         list[str] | None, _training("The categories to predict, such as Italian,Steakhouses.", metavar="NAME,...")
@@ -88,11 +88,17 @@ def training(
     with_: Annotated[
         list[str] | None,
         _training(
-            "Columns beside the terms: statistics, pos, entities, food, readability, hours, categories, attributes.",
+            "Columns beside the terms: statistics, pos, entities, food, readability, lsa, embedding, food-embedding, "
+            "hours, categories, attributes.",
             "--with",
             metavar="GROUP,...",
         ),
     ] = None,
+    terms: Annotated[bool, _training("Without them, only --with is used.", "--terms/--no-terms")] = True,
+    components: Annotated[
+        int | None, _training("The length of LSA and word vectors.", metavar="K", show_default="100")
+    ] = None,
+    trees: Annotated[int | None, _training("In a forest.", metavar="N", show_default="100")] = None,
     name: Annotated[str, _training("The model's name in the store.")] = "default",
     split: Annotated[
         str | None,

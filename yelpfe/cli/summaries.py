@@ -64,7 +64,13 @@ def _counted(counts: dict[str, int], between: str = " ") -> str:
 
 
 def model_document(model: "Model") -> Options:
-    described = {"name": model.name, "model": model.kind, "target": model.target.name, "classes": model.classes}
+    described: Options = {
+        "name": model.name,
+        "model": model.kind,
+        "target": model.target.name,
+        "classes": model.classes,
+    }
+    described |= {"with": list(model.covariates.groups), "uses_terms": model.uses_terms}
     return described | {"training_rows": model.training_rows} | asdict(model.scores)
 
 
@@ -73,6 +79,7 @@ def show_model(model: "Model", store: str, seconds: float | None = None) -> None
         f"Model {model.name}",
         {
             "Predicts": f"{model.target.name}, with {model.kind}",
+            "From": ", ".join([*["terms"] * model.uses_terms, *model.covariates.groups]),
             "Training rows": f"{model.training_rows:,}",
             "Saved in": f"{short(store)}/models/{model.name}",
             "Time": seconds and format_duration(seconds),
@@ -110,6 +117,6 @@ def show_scores(scores: "Scores", title: str) -> None:
     )
 
 
-def suggest_using(model: str, store: str) -> None:
+def suggest_using(model: str, store: str, uses_terms: bool = True) -> None:
     named = [short(store), "--name", model]
-    suggest(["predict", *named, "--text", "Cold fries, rude staff."], ["terms", *named])
+    suggest(["predict", *named, "--text", "Cold fries, rude staff."], *[["terms", *named]] * uses_terms)

@@ -44,7 +44,10 @@ def shuffled_batch(
     order = random.permutation(len(classes))
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
-    X = weighting.scatter([(chunk.counts, chunk.rows) for chunk in chunks], places, scratch).to_scipy()
+    if problem.uses_terms:
+        X = weighting.scatter([(chunk.counts, chunk.rows) for chunk in chunks], places, scratch).to_scipy()
+    else:
+        X = csr_matrix((len(order), 0), dtype=np.float32)
     if problem.covariates.names:
         inputs = pa.concat_tables(chunk.covariate_inputs.take(chunk.rows) for chunk in chunks)
         X = problem.covariates.beside(X, inputs, order, problem.source.businesses)

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
@@ -14,7 +14,7 @@ from yelpfe.business.hours import DAYS
 from yelpfe.compiled import Array
 from yelpfe.models.groups import OF_BUSINESS
 from yelpfe.models.scaling import Scaling, as_numbers, moments_of
-from yelpfe.store.join import Businesses
+from yelpfe.store.join import UNKNOWN, Businesses
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -37,8 +37,13 @@ class BusinessColumns:
     average: tuple[float, ...] = field(default=(), compare=False)  # of each column, over the training rows
 
     @classmethod
-    def fit(cls, groups: tuple[str, ...], businesses: Businesses, n_reviews: Array) -> Self:
-        """`n_reviews` counts the training rows of each business, and last those whose business is unknown."""
+    def fit(
+        cls, groups: tuple[str, ...], businesses: Businesses, n_reviews: Array, size: float, max_flags: int | None
+    ) -> Self:
+        """`n_reviews` counts the training rows of each business, and last those whose business is unknown.
+
+        The units are multiplied by `size`.
+        """
         names = OF_BUSINESS["hours"] if "hours" in groups else ()
         moments, start = np.zeros((3, len(names))), 0
         times_set = Counter({NO_RECORD: int(n_reviews[-1])})
@@ -47,8 +52,8 @@ class BusinessColumns:
             moments += moments_of(as_numbers(table, names).reshape(len(names), len(table)), weights)
             for flags in _flags(table, groups):
                 times_set.update(dict(zip(flags.names, (weights @ flags.matrix).tolist(), strict=True)))
-        kept = tuple(sorted(name for name, times in times_set.items() if times >= MIN_REVIEWS))
-        fitted = cls(groups, Scaling.of(names, moments, HOURS_UNIT), kept, FLAG_UNIT)
+        kept = tuple(sorted(name for name, times in times_set.most_common(max_flags) if times >= MIN_REVIEWS))
+        fitted = cls(groups, Scaling.of(names, moments, size * HOURS_UNIT), kept, size * FLAG_UNIT)
         return replace(fitted, average=tuple((n_reviews @ _encoded(fitted, businesses) / n_reviews.sum()).tolist()))
 
     @property
@@ -58,6 +63,29 @@ class BusinessColumns:
     def matrix(self, businesses: Businesses, rows: Array) -> "csr_matrix":
         """`rows` come from `businesses.rows_of`."""
         return _encoded(self, businesses)[rows]
+
+    def scores(self, coef: Array, reviews: pa.Table | None, businesses: Businesses | None) -> Array:
+        """What these columns add to the scores of each review. `coef` has a row for each name."""
+        return self._for_each(reviews, businesses, np.array(self.average) @ coef, lambda matrix: matrix @ coef)
+
+    def dense(self, reviews: pa.Table | None, businesses: Businesses | None) -> Array:
+        return self._for_each(reviews, businesses, np.array(self.average), lambda matrix: matrix.toarray())
+
+    def _for_each(
+        self,
+        reviews: pa.Table | None,
+        businesses: Businesses | None,
+        average: Array,
+        convert: Callable[["csr_matrix"], Array],
+    ) -> Array:
+        """An average business stands in where the model can know no better: perhaps one row for all the reviews."""
+        if reviews is None or businesses is None or not self.names:
+            return average
+        rows = businesses.rows_of(reviews)
+        converted = convert(self.matrix(businesses, rows))
+        if NO_RECORD not in self.flags:  # training never met the case
+            converted[rows == UNKNOWN] = average
+        return converted
 
     def encode(self, table: pa.Table) -> "csr_matrix":
         from scipy.sparse import csr_matrix, hstack

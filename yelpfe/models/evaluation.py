@@ -14,9 +14,10 @@ from yelpfe.models.breakdown import DIMENSIONS, Group, cells_of, groups_of, scor
 from yelpfe.models.examples import Source, tasks_over
 from yelpfe.models.groups import chosen_from
 from yelpfe.models.model import Model
+from yelpfe.models.options import DEFAULT_NAME
 from yelpfe.models.overlap import IdSet, Overlap
 from yelpfe.models.prediction_tasks import inputs_for, parts_since, probabilities_of_rows
-from yelpfe.models.storage import DEFAULT_NAME, find_model, read_model
+from yelpfe.models.storage import find_model, read_model
 from yelpfe.store.filters import Filter
 from yelpfe.store.join import Businesses
 from yelpfe.store.scan import Piece, Scan, rows_in
@@ -61,7 +62,7 @@ def evaluate(
     dimensions = chosen_from(DIMENSIONS, by, "--by")
     view = as_view(store)
     folder, businesses = find_model(view.location, name), Businesses.of(view.scan)
-    model = read_model(folder)
+    model = read_model(folder, view.settings.tokenizer)
     _check(model, view, dimensions)
     as_trained = replace(view.scan, filters=tuple(map(_filter_from_json, model.filters)))
     plan = _Plan(
@@ -71,7 +72,8 @@ def evaluate(
     tables, test, training = [], _Side(), _Side()
     with open_engine(compute) as engine, engine.progress("Evaluating", rows_in(every_piece)) as progress:
         runner = engine.runner(*view.extent)
-        for pieces, found in runner.map(_look_at, tasks_over(every_piece), runner.submit(read_model, folder), plan):
+        shared = runner.submit(read_model, folder, model.settings.tokenizer)
+        for pieces, found in runner.map(_look_at, tasks_over(every_piece), shared, plan):
             tables += found[0]
             test, training = test + found[1], training + found[2]
             progress.advance(rows_in(pieces))

@@ -1,6 +1,7 @@
 """The groups of columns that `--with` names."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ from yelpfe.business.hours import DAYS
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.store.targets import Names, Target
 from yelpfe.text.extras import EXTRAS
+from yelpfe.text.settings import TextSettings
 
 # All but the first are made by the option of `features` that has their name.
 OF_TEXT = {
@@ -38,7 +40,11 @@ OF_BUSINESS = {
     "categories": ("categories",),
     "attributes": ("attributes",),
 }
-GROUPS = OF_TEXT | OF_BUSINESS
+# These are fitted along with the model, and so need no column that only some stores have.
+LSA, EMBEDDING, FOOD_EMBEDDING = "lsa", "embedding", "food-embedding"
+WORD_MEANS = (EMBEDDING, FOOD_EMBEDDING)
+OF_VECTORS: dict[str, tuple[str, ...]] = dict.fromkeys((LSA, *WORD_MEANS), ())
+GROUPS = OF_TEXT | OF_VECTORS | OF_BUSINESS
 
 
 def chosen_from(choices: Collection[str], names: Names, option: str) -> tuple[str, ...]:
@@ -54,16 +60,22 @@ def text_columns(groups: Iterable[str]) -> list[str]:
     return [column for group in groups for column in OF_TEXT.get(group, ())]
 
 
-def extras_for(groups: Collection[str]) -> dict[str, Any]:
-    """The text settings that make these groups and no others: a model should not wait for columns that it ignores."""
-    return {option: option in groups for option in EXTRAS}
+def settings_for(groups: Collection[str], settings: TextSettings) -> TextSettings:
+    """Those that make these groups and no others: a model should not wait for columns that it ignores."""
+    extras: dict[str, Any] = {option: option in groups for option in EXTRAS}
+    extras["food"] |= FOOD_EMBEDDING in groups  # as it finds foods: a change of settings costs the thread its cache
+    return replace(settings, **extras)
+
+
+def holds_target(group: str, target: Target) -> bool:
+    answer = target.business_column or target.column
+    is_same_table = (group in OF_BUSINESS) == bool(target.business_column)
+    return is_same_table and (answer in GROUPS[group] or (group == "attributes" and answer in ATTRIBUTE_TYPES))
 
 
 def check_no_leak(groups: Iterable[str], target: Target) -> None:
-    answer = target.business_column or target.column
     for group in groups:
-        is_same_table = (group in OF_BUSINESS) == bool(target.business_column)
-        if is_same_table and (answer in GROUPS[group] or (group == "attributes" and answer in ATTRIBUTE_TYPES)):
+        if holds_target(group, target):
             raise UsageError(f"--with {group} would hand the model its target, {target.name}. Leave that group out.")
 
 

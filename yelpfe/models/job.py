@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from yelpfe.compiled import Array
 from yelpfe.engine import Engine, Handle, Runner
@@ -26,6 +27,8 @@ class Problem:
     seed: int
     penalty: str
     covariates: Covariates
+    uses_terms: bool
+    n_trees: int
 
     @property
     def n_rows(self) -> int:
@@ -43,6 +46,11 @@ class Job:
     engine: Engine
     runner: Runner
 
+    @cached_property
+    def shared(self) -> Handle[Problem]:
+        """The problem, as an argument of tasks. With vectors it is megabytes, which then reach each worker once."""
+        return self.runner.share(self.problem)
+
     def sum_over(
         self, pieces: list[Portion], title: str, count: Callable[[list[Portion], Problem], Array]
     ) -> Handle[Array]:
@@ -51,7 +59,7 @@ class Job:
             return self.runner.fold(
                 count,
                 tasks_over(pieces),
-                self.problem,
+                self.shared,
                 add=add_counts,
                 on_done=lambda done: progress.advance(rows_in(done)),
             )

@@ -1,4 +1,4 @@
-"""What both learners produce: weighted terms in, a softmax over the classes out."""
+"""What the linear learners produce: weighted terms in, a softmax over the classes out."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +30,10 @@ class Linear:
         if self.coef[-1].any():
             weighting.position[weighting.position == DROPPED] = len(self.columns)
         return weighting
+
+    @property
+    def uses_terms(self) -> bool:
+        return len(self.columns) > 0
 
     @property
     def term_coef(self) -> Array:

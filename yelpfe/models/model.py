@@ -1,27 +1,22 @@
 """A trained model. It needs no store: it carries the settings that turn text into its features."""
 
-from collections import defaultdict
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from yelpfe.compiled import Array
 from yelpfe.errors import UsageError
-from yelpfe.featurize import Analysis, featurizer_for
 from yelpfe.models.covariates import Covariates
-from yelpfe.models.groups import extras_for
-from yelpfe.models.linear import Linear
+from yelpfe.models.evidence import Evidence
 from yelpfe.models.scores import Scores
-from yelpfe.models.strongest import TermWeight, directions
+from yelpfe.models.strongest import TermWeight
 from yelpfe.store.join import Businesses
-from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Label, Target
-from yelpfe.text.counts import Counts
 from yelpfe.text.settings import TextSettings
 from yelpfe.text.strings import Strings
 
@@ -30,6 +25,8 @@ if TYPE_CHECKING:
 
 CHARACTERS_AT_A_TIME = 4_000_000
 
+Weights: TypeAlias = list[tuple[str, float]]
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -37,12 +34,14 @@ class Explanation:
 
     prediction: Label
     probabilities: dict[Label, float]
-    terms: list[tuple[str, float]]  # strongest first
-    columns: list[tuple[str, float]]  # likewise: those of `--with` that come from the text
+    terms: Weights  # strongest first
+    columns: Weights  # likewise: those of `--with` that come from the text
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Model:
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Model(ABC):
+    """What every kind has in common. `LinearModel` and `ForestModel` add their classifiers."""
+
     name: str
     kind: str
     settings: TextSettings
@@ -50,7 +49,6 @@ class Model:
     split: Split
     classes: list[Label]
     class_sizes: list[int]  # in the training rows
-    linear: Linear
     trained_on: str  # the store's `rows_digest` at the time
     scores: Scores = field(default_factory=Scores)
     terms: list[TermWeight] = field(default_factory=list)
@@ -84,70 +82,57 @@ class Model:
         self, texts: Strings, reviews: pa.Table | None = None, businesses: Businesses | None = None
     ) -> Array:
         """`reviews` has each text's business id, which is looked up in `businesses`."""
-        analysis, statistics = self._analyze(texts)
-        return self._probabilities(analysis.counts(), statistics, reviews, businesses)
+        evidence = Evidence.of_texts(texts, self.settings, self.covariates)
+        return self._probabilities(evidence._replace(reviews=reviews, businesses=businesses))
 
-    def stored_probabilities(self, reviews: pa.Table, businesses: Businesses) -> Array:
-        """From the counts and columns of a store that has this model's settings."""
-        return self._probabilities(counts_from_arrow(reviews), reviews, reviews, businesses)
+    def stored_probabilities(self, reviews: pa.Table, businesses: Businesses, rows: Array | None = None) -> Array:
+        """From the `inputs` of a store that has this model's settings: for all the reviews, or some `rows`."""
+        return self._probabilities(Evidence.of_stored(reviews, rows, self.covariates, businesses))
 
     def explain(self, text: str) -> Explanation:
-        """The prediction for one text, and how far each of its terms moved it."""
-        analysis, statistics = self._analyze(Strings.from_python([text]))
-        counts = analysis.counts()
-        probabilities = self._probabilities(counts, statistics)[0]
+        """The prediction for one text, and how far each of its terms and columns moved it."""
+        texts = Strings.from_python([text])
+        evidence = Evidence.of_texts(texts, self.settings, self.covariates)
+        probabilities = self._probabilities(evidence)[0]
         prediction = self.classes[int(probabilities.argmax())]
-
-        spelled: defaultdict[int, dict[str, None]] = defaultdict(dict)
-        terms, columns = analysis.ngrams.spell(np.ones(self.settings.n_columns, bool))
-        for term, column in zip(terms.to_python(), columns.tolist(), strict=True):
-            spelled[column][term] = None
-        used = counts.term_ids[self.linear.weighting.position[counts.term_ids] >= 0].tolist()
-        row = self.linear.weighting.apply(counts)
-        direction = self._direction_for(prediction)
-        weights = row.values * (self.linear.coef[row.positions] @ direction)
-        moved = [(" / ".join(spelled[column]), weight) for column, weight in zip(used, weights.tolist(), strict=True)]
         by_class = dict(zip(self.classes, probabilities.tolist(), strict=True))
-        scaling = self.covariates.of_text
-        shifts = scaling.apply(statistics, 1)[0] * (self.linear.covariate_coef[: len(scaling.names)] @ direction)
-        shifted = zip(scaling.names, shifts.tolist(), strict=True)
-        return Explanation(prediction, by_class, _strongest_first(moved), _strongest_first(shifted))
+        columns = _strongest_first(self._column_weights(evidence, prediction))
+        return Explanation(prediction, by_class, _strongest_first(self._term_weights(texts, prediction)), columns)
 
+    @abstractmethod
     def to_sklearn(self) -> "Pipeline":
         """A pipeline from text to class that predicts the same, and needs only scikit-learn, but for `--with`."""
-        from yelpfe.models.to_sklearn import to_pipeline
 
-        return to_pipeline(self.settings, self.linear, self.classes, self.covariates)
+    @property
+    @abstractmethod
+    def uses_terms(self) -> bool:
+        """Whether it has a weight for each term."""
 
-    @cached_property
-    def _settings_needed(self) -> TextSettings:
-        return replace(self.settings, **extras_for(self.covariates.groups))
+    @property
+    @abstractmethod
+    def inputs(self) -> list[str]:
+        """The stored columns that it looks at."""
 
-    def _analyze(self, texts: Strings) -> tuple[Analysis, dict[str, Any]]:
-        analysis = featurizer_for(self._settings_needed).analyze(texts)
-        return analysis, analysis.statistics() if self.covariates.of_text.names else {}
+    @abstractmethod
+    def saved(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The classifier, as JSON and arrays."""
 
-    def _probabilities(
-        self,
-        counts: Counts,
-        statistics: Mapping[str, Any],
-        reviews: pa.Table | None = None,
-        businesses: Businesses | None = None,
-    ) -> Array:
-        coef = self.linear.covariate_coef
-        added = self.covariates.text_scores(coef, statistics, len(counts.offsets) - 1)
-        return self.linear.probabilities(
-            counts, None, added + self.covariates.business_scores(coef, reviews, businesses)
-        )
+    @classmethod
+    @abstractmethod
+    def load(cls, document: dict[str, Any], arrays: Mapping[str, Array], **fields: Any) -> Self:
+        """From what `saved` gave, and the fields that every model has."""
 
-    def _direction_for(self, prediction: Label) -> Array:
-        by_label = directions(self.classes, self.target)
-        if self.target.is_ordered:
-            return by_label[None]
-        return by_label[prediction] if prediction in by_label else -by_label[self.classes[1]]
+    @abstractmethod
+    def _probabilities(self, evidence: Evidence) -> Array: ...
+
+    @abstractmethod
+    def _column_weights(self, evidence: Evidence, prediction: Label) -> Weights: ...
+
+    def _term_weights(self, text: Strings, prediction: Label) -> Weights:
+        return []
 
 
-def _strongest_first(weights: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+def _strongest_first(weights: Weights) -> Weights:
     return sorted(weights, key=lambda pair: -abs(pair[1]))
 
 

@@ -14,6 +14,7 @@ from yelpfe.engine import ComputeOptions, Engine, open_engine
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.models.model import Explanation, Model
+from yelpfe.models.options import DEFAULT_NAME
 from yelpfe.models.prediction_tasks import (
     Scored,
     inputs_for,
@@ -24,7 +25,7 @@ from yelpfe.models.prediction_tasks import (
     store_prediction_table,
 )
 from yelpfe.models.scores import Scores, Tally
-from yelpfe.models.storage import DEFAULT_NAME, find_model, read_model, tokenizer_of
+from yelpfe.models.storage import find_model, read_model, tokenizer_of
 from yelpfe.sources.discovery import Inputs, discover
 from yelpfe.sources.intake import Intake
 from yelpfe.sources.options import Reading, ReadOptions
@@ -187,7 +188,7 @@ def _score_store(engine: Engine, folder: Location, model: Model, view: View) -> 
     tasks = in_groups(view.pieces, ROWS_PER_TASK)
     with engine.progress("Predicting", rows_in(view.pieces)) as progress:
         shared = (
-            runner.submit(read_model, folder),
+            runner.submit(read_model, folder, model.settings.tokenizer),
             view.scan,
             inputs_for(model, view),
             parts_since(model, view.manifest),

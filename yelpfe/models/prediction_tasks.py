@@ -17,7 +17,6 @@ from yelpfe.store.parquet import COUNT_COLUMNS
 from yelpfe.store.scan import Piece, Scan
 from yelpfe.store.targets import STARS
 from yelpfe.store.view import View
-from yelpfe.store.weighting import columns_for
 from yelpfe.text.strings import Strings
 
 STORE_COLUMNS = ["user_id", "business_id", "date", "stars"]
@@ -67,8 +66,7 @@ def _count_unknown(model: Model, reviews: pa.Table, businesses: Businesses | Non
 
 def inputs_for(model: Model, view: View) -> list[str]:
     """The columns to read. Stored features serve only if they were made as the model's were."""
-    stored = [*columns_for(model.linear.scheme), *model.covariates.inputs]
-    features = stored if view.settings == model.settings else ["text"]
+    features = model.inputs if view.settings == model.settings else ["text"]
     return [*features, *{model.target.column} & set(view.schema.names)]
 
 

@@ -56,6 +56,8 @@ def head_classes(problem: Problem) -> Array:
 
 
 def choose_terms(scheme: ModelScheme, doc_freq_by_class: Array, n_rows: int, problem: Problem) -> Terms:
+    if not problem.uses_terms:
+        return Terms(scheme, np.zeros(0, np.int32), np.zeros(0))
     doc_freq = doc_freq_by_class.sum(axis=0, dtype=np.int64)
     order = np.argsort(-doc_freq, kind="stable")
     columns = order[: max(1, np.count_nonzero(doc_freq >= (MIN_DOC_FREQ if n_rows >= ROWS_FOR_STATISTICS else 1)))]

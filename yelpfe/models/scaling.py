@@ -36,14 +36,31 @@ class Scaling:
     @classmethod
     def of(cls, names: Sequence[str], moments: Array, unit: float) -> Self:
         """A column that never varies is left out."""
-        means, squares = moments[1:] / np.maximum(moments[0], 1)
-        variances = squares - means**2
-        kept = np.flatnonzero(variances > 1e-10 * squares).tolist()
-        deviations = np.sqrt(variances[kept])
-        return cls(tuple(names[i] for i in kept), tuple(means[kept].tolist()), tuple(deviations.tolist()), unit)
+        means, deviations = _means_and_deviations(moments)
+        kept = np.flatnonzero(deviations).tolist()
+        return cls(tuple(names[i] for i in kept), tuple(means[kept].tolist()), tuple(deviations[kept].tolist()), unit)
+
+    @classmethod
+    def of_all(cls, names: Sequence[str], moments: Array, unit: float) -> Self:
+        """A column that never varies is only centred."""
+        means, deviations = _means_and_deviations(moments)
+        return cls(tuple(names), tuple(means.tolist()), tuple(np.where(deviations, deviations, 1).tolist()), unit)
 
     def apply(self, columns: Mapping[str, Any], n_rows: int) -> Array:
         """A column for each name. A null counts as the mean, and so becomes 0."""
-        standard = (as_numbers(columns, self.names).reshape(len(self.names), n_rows).T - self.means) / self.deviations
-        scaled: Array = np.nan_to_num(standard).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS) * self.unit
+        return np.nan_to_num(self.rescale(as_numbers(columns, self.names).reshape(len(self.names), n_rows).T))
+
+    def rescale(self, numbers: Array) -> Array:
+        """`numbers` has a column for each name."""
+        scaled: Array = numbers - np.array(self.means)
+        scaled /= self.deviations
+        scaled.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS, out=scaled)
+        scaled *= self.unit
         return scaled
+
+
+def _means_and_deviations(moments: Array) -> tuple[Array, Array]:
+    """A deviation that is only rounding error is 0."""
+    means, squares = moments[1:] / np.maximum(moments[0], 1)
+    variances = squares - means**2
+    return means, np.sqrt(np.where(variances > 1e-10 * squares, variances, 0))

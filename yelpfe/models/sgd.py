@@ -38,26 +38,27 @@ CALIBRATION_ROWS = 20_000
 
 
 def fit(job: Job) -> Handle[Linear]:
-    problem, runner = job.problem, job.runner
+    problem, shared, runner = job.problem, job.shared, job.runner
     shortest, longest = problem.settings.ngrams
-    is_small = problem.n_rows <= ROWS_IN_MEMORY and job.census.n_words * (longest - shortest + 1) <= TERMS_IN_MEMORY
+    n_terms = job.census.n_words * (longest - shortest + 1) + problem.n_rows * len(problem.covariates.of_vectors.names)
+    is_small = problem.n_rows <= ROWS_IN_MEMORY and n_terms <= TERMS_IN_MEMORY
     if is_small or problem.n_rows < ROWS_TO_STREAM:
-        return runner.submit(fit_in_memory, job.census.pieces, problem)
+        return runner.submit(fit_in_memory, job.census.pieces, shared)
 
     has_rare_class = problem.class_sizes.min() < RARE_SHARE * problem.n_rows
     sample = spread(job.census.pieces, problem.n_rows if has_rare_class else ROWS_FOR_WEIGHTING)
-    plan = runner.submit(_plan, job.sum_over(sample, "Weighting terms", _count_documents), rows_in(sample), problem)
+    plan = runner.submit(_plan, job.sum_over(sample, "Weighting terms", _count_documents), rows_in(sample), shared)
     shards = deal(job.census.pieces, count_shards(problem.n_rows))
     waiting: dict[int, Handle[_Shard]] = {}
     total, n_added = None, 0
     with job.engine.progress("Learning", problem.n_rows) as progress:
-        for (number, lanes), shard in runner.as_finished(_fit_shard, enumerate(shards), plan, problem):
+        for (number, lanes), shard in runner.as_finished(_fit_shard, enumerate(shards), plan, shared):
             waiting[number] = shard
             while n_added in waiting:  # in a fixed order, as these are floats; and soon, to free the memory
                 total = runner.submit(_add_shard, total, waiting.pop(n_added), urgent=True)
                 n_added += 1
             progress.advance(_rows_in(lanes))
-    return runner.submit(_average_and_calibrate, total, len(shards), plan, problem)
+    return runner.submit(_average_and_calibrate, total, len(shards), plan, shared)
 
 
 def count_shards(n_rows: int) -> int:
@@ -88,6 +89,7 @@ class _Plan(NamedTuple):
 
 def _plan(doc_freq_by_class: Array, n_rows: int, problem: Problem) -> _Plan:
     terms_per_review = max(1, int(doc_freq_by_class.sum(dtype=np.int64)) // n_rows)
+    terms_per_review += len(problem.covariates.of_vectors.names)
     terms = recipe.choose_terms(SCHEME, doc_freq_by_class, n_rows, problem)
     return _Plan(terms, min(TERMS_PER_BATCH // terms_per_review, problem.n_rows // recipe.BATCHES_PER_PASS))
 

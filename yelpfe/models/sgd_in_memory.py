@@ -8,6 +8,7 @@ import pyarrow as pa
 from yelpfe.compiled import Array
 from yelpfe.models import recipe
 from yelpfe.models.class_counts import add_by_class
+from yelpfe.models.evidence import Evidence
 from yelpfe.models.job import Problem
 from yelpfe.models.linear import Linear
 from yelpfe.store.hashing import draw
@@ -42,8 +43,8 @@ def _load(pieces: list[Piece], problem: Problem) -> tuple[pa.Table, Array, Array
 
 
 def _scores(heads: Linear, reviews: pa.Table, rows: Array, problem: Problem) -> Array:
-    added = problem.covariates.scores(heads.covariate_coef, reviews, rows, problem.source.businesses)
-    return heads.scores(counts_from_arrow(reviews), rows) + added
+    evidence = Evidence.of_stored(reviews, rows, problem.covariates, problem.source.businesses)
+    return heads.scores(evidence.counts, rows) + evidence.added_scores(problem.covariates, heads.covariate_coef)
 
 
 def _fit(reviews: pa.Table, rows: Array, classes: Array, problem: Problem) -> Linear:

@@ -9,13 +9,17 @@ from dataclasses import asdict
 import numpy as np
 import pyarrow as pa
 
+from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.models.covariates import Covariates
-from yelpfe.models.linear import Linear
+from yelpfe.models.forest_model import ForestModel
+from yelpfe.models.linear_model import LinearModel
 from yelpfe.models.model import Model
+from yelpfe.models.options import DEFAULT_NAME
 from yelpfe.models.scores import Scores
 from yelpfe.models.strongest import TermWeight
+from yelpfe.models.vectors import Vectors
 from yelpfe.store.lock import locked
 from yelpfe.store.manifest import MANIFEST, MODELS, check_name, read_versioned
 from yelpfe.store.parquet import write_table
@@ -27,9 +31,9 @@ from yelpfe.store.vocabulary import with_vocabulary_in
 from yelpfe.text.settings import TextSettings, Tokenizer
 
 FORMAT = "yelpfe model"
-FORMAT_VERSION = 1
-DEFAULT_NAME = "default"
-ARRAYS = ("columns", "scale", "coef", "intercept")
+# A model is stamped with the first version that can apply it, so that an older yelpfe refuses only what it must.
+FIRST_VERSION, VERSION_WITH_VECTORS = 1, 2
+FORMAT_VERSION = VERSION_WITH_VECTORS
 SECONDS_TO_WAIT_FOR_A_SAVE = 120
 
 
@@ -40,12 +44,13 @@ def model_folder(store: Location, name: str) -> Location:
 
 def save_model(model: Model, folder: Location) -> None:
     """The arrays get a name of their own, so the old model is whole until `model.json` is replaced."""
+    (details, of_classifier), of_vectors = model.saved(), model.covariates.vectors.arrays()
     arrays = io.BytesIO()
-    np.savez(arrays, **{name: getattr(model.linear, name) for name in ARRAYS})
+    np.savez(arrays, allow_pickle=False, **of_classifier, **of_vectors)
     arrays_file = f"weights-{hashlib.sha256(arrays.getbuffer()).hexdigest()[:16]}.npz"
     document = {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": FIRST_VERSION if model.uses_terms and not of_vectors else VERSION_WITH_VECTORS,
         "kind": model.kind,
         "settings": model.settings.to_json(),
         "target": asdict(model.target),
@@ -53,11 +58,11 @@ def save_model(model: Model, folder: Location) -> None:
         "classes": model.classes,
         "class_sizes": model.class_sizes,
         "trained_on": model.trained_on,
-        "weighting": model.linear.scheme,
+        **details,
         "arrays": arrays_file,
         "scores": asdict(model.scores),
         "terms": [asdict(term) for term in model.terms],
-        "covariates": asdict(model.covariates),
+        "covariates": model.covariates.to_json(),
         "filters": model.filters,
     }
     with locked(folder, wait=SECONDS_TO_WAIT_FOR_A_SAVE) as check_lock:
@@ -100,23 +105,29 @@ def read_model(folder: Location, tokenizer: Tokenizer | None = None) -> Model:
     document = read_versioned(folder / MODEL_FILE, FORMAT, FORMAT_VERSION)
     settings = TextSettings.from_json(document["settings"]).with_tokenizer(tokenizer)
     settings = with_vocabulary_in(_vocabulary_file(folder, settings), settings)
-    try:
-        with np.load(io.BytesIO((folder / document["arrays"]).read_bytes()), allow_pickle=False) as arrays:
-            linear = Linear(document["weighting"], settings.n_columns, *(arrays[name] for name in ARRAYS))
-    except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile) as error:
-        raise YelpfeError(f"{folder / document['arrays']} is missing or damaged. Train the model again.") from error
-    return Model(
-        folder.name,
-        document["kind"],
-        settings,
-        Target.from_json(document["target"]),
-        Split(**document["split"]),
-        document["classes"],
-        document["class_sizes"],
-        linear,
-        document["trained_on"],
-        Scores.from_json(document["scores"]),
-        [TermWeight(**term) for term in document["terms"]],
-        Covariates.from_json(document["covariates"]),
-        document["filters"],
+    arrays = _read_arrays(folder / document["arrays"])
+    vectors = Vectors.load(arrays, document["covariates"]["groups"], settings)
+    return (ForestModel if document["kind"] == "forest" else LinearModel).load(
+        document,
+        arrays,
+        name=folder.name,
+        kind=document["kind"],
+        settings=settings,
+        target=Target.from_json(document["target"]),
+        split=Split(**document["split"]),
+        classes=document["classes"],
+        class_sizes=document["class_sizes"],
+        trained_on=document["trained_on"],
+        scores=Scores.from_json(document["scores"]),
+        terms=[TermWeight(**term) for term in document["terms"]],
+        covariates=Covariates.from_json(document["covariates"], vectors),
+        filters=document["filters"],
     )
+
+
+def _read_arrays(file: Location) -> dict[str, Array]:
+    try:
+        with np.load(io.BytesIO(file.read_bytes()), allow_pickle=False) as arrays:
+            return dict(arrays)
+    except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile) as error:
+        raise YelpfeError(f"{file} is missing or damaged. Train the model again.") from error

@@ -11,9 +11,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
-from yelpfe.featurize import featurizer_for
 from yelpfe.models.covariates import Covariates
-from yelpfe.models.groups import extras_for
+from yelpfe.models.evidence import Evidence
 from yelpfe.models.linear import Linear
 from yelpfe.models.model import few_at_a_time
 from yelpfe.store.targets import Label
@@ -35,16 +34,17 @@ def to_pipeline(settings: TextSettings, linear: Linear, classes: list[Label], co
     pipeline = Pipeline([("vectorizer", vectorizer), *steps.items()])
     if not covariates.names:
         return pipeline
-    columns = FunctionTransformer(_measure, kw_args={"covariates": covariates})
-    steps["classifier"].n_features_in_ += len(covariates.names)
+    columns = FunctionTransformer(_measure, kw_args={"covariates": covariates, "settings": settings})
+    steps["classifier"].n_features_in_ = steps["classifier"].coef_.shape[1]
+    if not linear.uses_terms:
+        return Pipeline([("columns", columns), pipeline.steps[-1]])
     return Pipeline([("features", FeatureUnion([("terms", pipeline[:-1]), ("columns", columns)])), pipeline.steps[-1]])
 
 
-def _measure(texts: Iterable[str], covariates: Covariates) -> Array:
-    """Pickles name this function, so it has to stay where it is."""
-    settings = TextSettings(**extras_for(covariates.groups))
-    analyses = ((featurizer_for(settings).analyze(Strings.from_python(some)), some) for some in few_at_a_time(texts))
-    return np.vstack([covariates.of_text.apply(analysis.statistics(), len(some)) for analysis, some in analyses])
+def _measure(texts: Iterable[str], covariates: Covariates, settings: TextSettings | None = None) -> Array:
+    """Pickles name this function, so it has to stay where it is. Older ones give no `settings`."""
+    batches = map(Strings.from_python, few_at_a_time(texts))
+    return np.vstack([Evidence.of_texts(some, settings or TextSettings(), covariates).of_text for some in batches])
 
 
 def _naive_bayes(linear: Linear) -> dict[str, MultinomialNB]:
@@ -56,7 +56,8 @@ def _naive_bayes(linear: Linear) -> dict[str, MultinomialNB]:
 def _logistic_regression(linear: Linear) -> dict[str, TfidfTransformer | LogisticRegression]:
     weighting = TfidfTransformer(sublinear_tf=linear.scheme == "sublinear")
     weighting.idf_ = linear.dense(linear.weighting.scale)
-    coef, intercept = np.vstack([linear.dense(linear.coef), linear.covariate_coef]).T, linear.intercept
+    of_terms = linear.dense(linear.coef) if linear.uses_terms else linear.term_coef
+    coef, intercept = np.vstack([of_terms, linear.covariate_coef]).T, linear.intercept
     if len(intercept) == 2:  # scikit-learn keeps one row for two classes
         coef, intercept = np.diff(coef, axis=0), np.diff(intercept)
     classifier = LogisticRegression()

@@ -1,85 +1,49 @@
 """`train`: fit a model on a view's training rows, score it on the test rows, and save it."""
 
 import importlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
-from functools import cached_property
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from yelpfe.engine import ComputeOptions, Handle, open_engine
-from yelpfe.errors import UsageError
+from yelpfe.engine import ComputeOptions, Engine, Handle, open_engine
+from yelpfe.errors import YelpfeError
 from yelpfe.location import PathLike
 from yelpfe.models.examples import Source, take_census, tasks_over
-from yelpfe.models.groups import GROUPS, check_no_leak, check_stored, chosen_from
+from yelpfe.models.forest_model import ForestModel
+from yelpfe.models.groups import check_stored
 from yelpfe.models.job import Job, Problem
 from yelpfe.models.linear import Linear
+from yelpfe.models.linear_model import LinearModel
 from yelpfe.models.model import Model
+from yelpfe.models.options import DEFAULT_NAME, DEFAULT_TREES, Training
 from yelpfe.models.scores import Scores, Tally
-from yelpfe.models.storage import DEFAULT_NAME, model_folder, save_model
+from yelpfe.models.storage import model_folder, save_model
 from yelpfe.models.strongest import strongest_terms
 from yelpfe.models.survey import survey
-from yelpfe.store.manifest import check_name
-from yelpfe.store.parquet import counts_from_arrow
+from yelpfe.models.trees import Forest
+from yelpfe.models.vectors import Vectors
 from yelpfe.store.scan import Piece, rows_in
-from yelpfe.store.targets import Names, Target
+from yelpfe.store.targets import Names
 from yelpfe.store.view import View, as_view
 
-# Each module has `fit(job) -> Handle[Linear]`.
-LEARNERS = {"sgd": "yelpfe.models.sgd", "nb": "yelpfe.models.naive_bayes"}
-
-
-@dataclass(frozen=True)
-class Training:
-    """The options of `train`, checked before any work is done."""
-
-    model: str = "sgd"
-    target: str = "stars"
-    name: str = DEFAULT_NAME
-    group: Names = None
-    against: Names = None
-    with_: Names = None
-    split: str | date | None = None
-    test_size: float = 0.2
-    class_weight: str | None = None
-    penalty: str | None = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if self.model not in LEARNERS:
-            raise UsageError(f"--model is one of {', '.join(LEARNERS)}, not {self.model!r}.")
-        if self.class_weight not in (None, "balanced"):
-            raise UsageError(f"--class-weight can only be balanced, not {self.class_weight!r}.")
-        if not 0 <= self.seed < 2**32:
-            raise UsageError(f"--seed takes a number from 0 to {2**32 - 1}, not {self.seed}.")
-        check_name(self.name)
-        if self.penalty not in (None, "l1", "l2"):
-            raise UsageError(f"--penalty is l1 or l2, not {self.penalty!r}.")
-        if self.model == "nb" and (self.groups or self.penalty):
-            option = "--with" if self.groups else "--penalty"
-            raise UsageError(f"Naive Bayes only counts terms, so it takes no {option}. Use --model sgd.")
-        self.predicted.split(self.split, self.test_size)
-        check_no_leak(self.groups, self.predicted)
-
-    @cached_property
-    def predicted(self) -> Target:
-        return Target.of(self.target, self.group, self.against)
-
-    @cached_property
-    def groups(self) -> tuple[str, ...]:
-        return chosen_from(GROUPS, self.with_, "--with")
+# Each module has `fit(job)`, which gives the handle of a `Linear` or a `Forest`.
+LEARNERS = {"sgd": "yelpfe.models.sgd", "nb": "yelpfe.models.naive_bayes", "forest": "yelpfe.models.forest"}
 
 
 def train(
     store: PathLike | View,
     *,
-    model: Literal["sgd", "nb"] = "sgd",
+    model: Literal["sgd", "nb", "forest"] = "sgd",
     target: str = "stars",
     name: str = DEFAULT_NAME,
     group: Names = None,
     against: Names = None,
     with_: Names = None,
+    terms: bool = True,
+    components: int | None = None,
+    trees: int | None = None,
     split: str | date | None = None,
     test_size: float = 0.2,
     class_weight: Literal["balanced"] | None = None,
@@ -90,65 +54,107 @@ def train(
     """Fit a classifier out of core, score it on the test rows, and save it in the store as `models/NAME`.
 
     `target` is "stars", "five-star", "polarity", any column of classes, "business.COLUMN", or "category" with the
-    categories of `group` and perhaps `against`. `with_` names groups of columns to use beside the terms. `split` is
+    categories of `group` and perhaps `against`. `with_` names groups of columns to use beside the `terms`, or in their
+    place; a forest has "statistics" and "lsa" anyway. `components` is the length of the vectors among them. `split` is
     "review", "user" or "business", for a hash of that id, or a date from which on all reviews are test rows. By
     default it is "business" for a business's target, and else "review".
     """
-    options = Training(model, target, name, group, against, with_, split, test_size, class_weight, penalty, seed)
+    options = Training(
+        model=model,
+        target=target,
+        name=name,
+        group=group,
+        against=against,
+        with_=with_,
+        terms=terms,
+        components=components,
+        trees=trees,
+        split=split,
+        test_size=test_size,
+        class_weight=class_weight,
+        penalty=penalty,
+        seed=seed,
+    )
     view = as_view(store)
-    source = Source(view.scan, options.predicted, options.predicted.split(split, test_size))
+    source = Source(view.scan, options.predicted, options.test_split)
     source.target.check(view.schema, source.businesses)
     check_stored(options.groups, view.schema, view.manifest.businesses)
     with open_engine(compute) as engine:
-        runner = engine.runner(*view.extent)
-        census = take_census(engine, runner, view, source)
-        sizes = np.array(list(census.class_sizes.values()))
-        covariates = survey(engine, runner, source, census, options.groups)
-        is_balanced = class_weight == "balanced"
-        problem = Problem(source, view.settings, census.classes, sizes, is_balanced, seed, penalty or "l2", covariates)
-        fitted = _fit_and_score(Job(problem, census, engine, runner), view, options)
+        fitted = _fit_and_score(_prepare(engine, view, source, options, compute.get("workers")), view, options)
     save_model(fitted, model_folder(view.location, name))
     return fitted
 
 
-def _fit_and_score(job: Job, view: View, options: Training) -> Model:
-    problem, runner, source = job.problem, job.runner, job.problem.source
-    linear = importlib.import_module(LEARNERS[options.model]).fit(job)
-    terms = runner.submit(strongest_terms, linear, job.census.pieces, problem)
-    tally = _score_test_rows(job, view.pieces, linear) if source.split.has_test_rows else Tally()
-    model = Model(
-        options.name,
-        options.model,
-        problem.settings,
-        source.target,
-        source.split,
-        problem.classes,
-        problem.class_sizes.tolist(),
-        runner.fetch(linear),
-        view.manifest.rows_digest,
-        terms=runner.fetch(terms),
-        covariates=problem.covariates,
-        filters=[one.to_json() for one in source.scan.filters],
+def _prepare(engine: Engine, view: View, source: Source, options: Training, workers: int | None) -> Job:
+    """Count the labels, and fit all that turns a review into columns."""
+    n_parts, n_bytes, needs = view.extent
+    needs = replace(needs, modules=("gensim",) if options.uses_word_vectors else ())
+    runner = engine.runner(n_parts, n_bytes, needs, in_threads=options.is_forest)  # trees grow without the GIL
+    census, vectors = take_census(engine, runner, view, source), Vectors()
+    if options.uses_vectors:
+        from yelpfe.models.vector_fitting import fit_vectors
+
+        vectors = fit_vectors(engine, runner, view, census.pieces, options, workers)
+    covariates = survey(engine, runner, source, census, options, vectors)
+    if not (options.uses_terms or covariates.names):
+        raise YelpfeError("These columns are the same in every training row. Add other groups with --with.")
+    problem = Problem(
+        source,
+        view.settings,
+        census.classes,
+        np.array(list(census.class_sizes.values())),
+        is_balanced=options.class_weight == "balanced",
+        seed=options.seed,
+        penalty=options.penalty or "l2",
+        covariates=covariates,
+        uses_terms=options.uses_terms,
+        n_trees=options.trees or DEFAULT_TREES,
     )
-    return replace(model, scores=Scores.of(tally, model.target, model.commonest_class))
+    return Job(problem, census, engine, runner)
 
 
-def _score_test_rows(job: Job, pieces: list[Piece], linear: Handle[Linear]) -> Tally:
+def _fit_and_score(job: Job, view: View, options: Training) -> Model:
+    runner, source = job.runner, job.problem.source
+    classifier = importlib.import_module(LEARNERS[options.model]).fit(job)
+    terms = runner.submit(strongest_terms, classifier, job.census.pieces, job.shared) if options.uses_terms else None
+    unscored = runner.submit(_as_model, classifier, job.shared, options.name, options.model, view.manifest.rows_digest)
+    tally = _score_test_rows(job, view.pieces, unscored) if source.split.has_test_rows else Tally()
+    model = runner.fetch(unscored)
+    scores = Scores.of(tally, model.target, model.commonest_class)
+    return replace(model, scores=scores, terms=runner.fetch(terms) if terms else [])
+
+
+def _as_model(classifier: Linear | Forest, problem: Problem, name: str, kind: str, trained_on: str) -> Model:
+    fields: dict[str, Any] = {
+        "name": name,
+        "kind": kind,
+        "settings": problem.settings,
+        "target": problem.source.target,
+        "split": problem.source.split,
+        "classes": problem.classes,
+        "class_sizes": problem.class_sizes.tolist(),
+        "trained_on": trained_on,
+        "covariates": problem.covariates,
+        "filters": [one.to_json() for one in problem.source.scan.filters],
+    }
+    if isinstance(classifier, Forest):
+        return ForestModel(forest=classifier, **fields)
+    return LinearModel(linear=classifier, **fields)
+
+
+def _score_test_rows(job: Job, pieces: list[Piece], model: Handle[Model]) -> Tally:
     total = Tally()
     with job.engine.progress("Scoring", rows_in(pieces)) as progress:
-        for group, tally in job.runner.map(_tally, tasks_over(pieces), linear, job.problem):
+        for group, tally in job.runner.map(_tally, tasks_over(pieces), model, job.problem.source):
             total += tally
             progress.advance(rows_in(group))
     return total
 
 
-def _tally(pieces: list[Piece], linear: Linear, problem: Problem) -> Tally:
+def _tally(pieces: list[Piece], model: Model, source: Source) -> Tally:
     total = Tally()
     for piece in pieces:
-        examples = problem.source.testing(piece, problem.inputs(linear.scheme))
-        added = problem.covariates.scores(
-            linear.covariate_coef, examples.table, examples.rows, problem.source.businesses
-        )
-        probabilities = linear.probabilities(counts_from_arrow(examples.table), examples.rows, added)
-        total += Tally.of(examples.labels, probabilities, problem.classes, problem.source.target)
+        examples = source.testing(piece, model.inputs)
+        probabilities = model.stored_probabilities(examples.table, source.businesses, examples.rows)
+        total += Tally.of(examples.labels, probabilities, model.classes, model.target)
     return total

@@ -25,4 +25,6 @@ CASES = [
     classifier("sgd"),
     # In so small a store, smoothing would drown the rarer class.
     classifier("nb", "--model", "nb", model="nb", class_weight="balanced"),
+    classifier("forest", "--model", "forest", "--trees", "20", model="forest", trees=20),
+    classifier("lsa-input", "--with", "lsa", "--no-terms", with_="lsa", terms=False),
 ]
