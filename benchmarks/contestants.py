@@ -82,6 +82,15 @@ ENTRIES: tuple[Entry, ...] = (
     _peer("spark", "spark_mllib", "features", "pyspark", programs=("java",)),
     _peer("vw", "vowpal_wabbit", "features+train", "vowpalwabbit", "orjson"),
     _peer("fasttext", "fast_text", "features+train", "fasttext", "orjson"),
+    Contestant(
+        "forest",
+        _TRAIN + " --model forest --name forest --workers {workers}",
+        needs=_STORE,
+        output="{store}/models/forest",
+    ),
+    Contestant(
+        "sklearn-forest", "benchmarks.peers.random_forest {store} --workers {workers}", "forest", (*_STORE, "forest")
+    ),
     Contestant("reduce", "yelpfe reduce {store} --workers {workers}", needs=_STORE, output="{store}/derived/lsa"),
     Contestant("topics", "yelpfe topics {store} --workers {workers}", needs=_STORE, output="{store}/derived/topics"),
     Contestant("matrix-load", _IN_MEMORY + "load", needs=_STORE),  # which the times of the next two include

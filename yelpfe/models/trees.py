@@ -63,8 +63,9 @@ class Forest:
     def probabilities(self, columns: Array) -> Array:
         """The mean of the trees' shares, for rows of finite numbers."""
         totals = np.zeros((len(columns), self.leaves.shape[1]))
-        arrays = (self.roots, self.nodes, self.leaves, np.asarray(columns, np.float32))
-        _vote(*(np.require(array, requirements="CAW") for array in arrays), totals)  # one set of types to compile
+        # Writable and contiguous wherever they came from, or Numba would compile the kernel again.
+        roots, nodes, leaves = (np.require(array, requirements=("C", "W")) for array in self.arrays().values())
+        _vote(roots, nodes, leaves, np.require(columns, np.float32, ("C", "W")), totals)
         return totals / len(self.roots)
 
 
