@@ -17,7 +17,7 @@ from yelpfe.store.scan import Piece, rows_in
 # Beside a row of terms, whose length is 1. docs/models.md says how they were chosen.
 TEXT_UNIT = 0.02
 VECTOR_UNIT = 0.02
-SIZE_WITHOUT_TERMS = 5  # multiplies every unit
+SIZE_WITHOUT_TERMS = 2  # multiplies every unit
 FLAGS_FOR_A_FOREST = 200  # the commonest: its columns are dense
 ROWS_FOR_VECTORS = 50_000
 
