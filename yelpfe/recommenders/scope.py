@@ -26,7 +26,7 @@ def chosen_places(view: View, business_ids: pa.Array | pa.ChunkedArray) -> Array
     chosen = np.ones(len(businesses), bool)
     for one in view.scan.filters:
         chosen &= Filter(one.city, one.state, one.category, one.business).keeps(businesses, view.scan.business_ids(one))
-    if not chosen.any():
+    if view.scan.filters and not chosen.any():
         raise YelpfeError("No business passes the filters, so there is nothing to recommend. Widen them.")
     return chosen
 
