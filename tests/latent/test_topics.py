@@ -85,3 +85,8 @@ def test_a_bad_k_gets_a_clear_message(store_of):
         yelpfe.topics(store)
     with pytest.raises(UsageError, match="-k takes"):
         yelpfe.topics(store, 0)
+
+
+def test_a_sample_without_any_words_is_survived(store_of, monkeypatch):
+    monkeypatch.setattr(seeding, "SAMPLE_ROWS", 20)
+    assert sum(topic.size for topic in yelpfe.topics(store_of([""] * 999 + ["Fine soup."]), 2).topics) == 1000

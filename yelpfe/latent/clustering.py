@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_CELLS = 1 << 25  # of the centres, unless a `min_df` is given: all of 2^20 columns for up to 32 topics
-MAX_TOPICS = 10_000
+MAX_TOPICS = 1_000
 NAMED_COLUMNS = 10_000
 WORDS_PER_TOPIC = 10
 BYTES_PER_REVIEW = 25

@@ -1,5 +1,7 @@
 """Fits LSA: iterate on a sample in memory, then on every review until the singular values settle."""
 
+import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
@@ -12,7 +14,7 @@ from yelpfe.errors import UsageError
 from yelpfe.latent.columns import Columns
 from yelpfe.latent.matrix import Matrix, check_options, open_matrix
 from yelpfe.latent.projection import Projection
-from yelpfe.latent.svd import Estimate, add_gram_product, improve, svd_in_memory
+from yelpfe.latent.svd import add_gram_product, converge, svd_in_memory
 from yelpfe.store.view import View
 
 Then: TypeAlias = Literal["pca", "sparse-pca"]
@@ -20,9 +22,9 @@ Then: TypeAlias = Literal["pca", "sparse-pca"]
 MAX_COLUMNS = 100_000  # unless a `min_df` is given
 MAX_CELLS = 1 << 25  # fewer still for very many components
 THEN_COMPONENTS = 10
-SAMPLE_ROWS, SAMPLE_COLUMNS, SAMPLE_ITERATIONS = 50_000, 20_000, 5
-SETTLED = 0.004  # the most that the last pass may have added to a singular value
-MAX_PASSES = 12
+SAMPLE_ROWS, SAMPLE_COLUMNS = 50_000, 20_000
+TOLERANCE = 0.003  # about as close as TruncatedSVD comes with n_iter=10
+ROUGH_TOLERANCE = 0.008
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,12 @@ def fit_projection(engine: Engine, runner: Runner, view: View, settings: LsaSett
 def fit_lsa(engine: Engine, runner: Runner, view: View, settings: LsaSettings) -> Lsa:
     max_columns = min(MAX_COLUMNS, MAX_CELLS // settings.width)
     matrix = open_matrix(engine, runner, view, settings.min_df, max_columns, settings.own_idf)
-    width = min(settings.width, matrix.n_rows, len(matrix.columns))
+    width = min(settings.width, 2 * min(matrix.n_rows, len(matrix.columns)))  # twice the rank is sure to span it
     matrix.check_room_for(width)
     with threadpool_limits(1):  # BLAS adds in another order for another number of threads
-        estimate = _settle(matrix, _first_basis(matrix, width, settings.seed), settings.components)
+        estimate = converge(
+            _first_basis(matrix, width, settings), _on_every_row(matrix), settings.components, TOLERANCE
+        )
         components = _largest_positive(estimate.vectors[:, : settings.components])
         projection, loadings = Projection(matrix.columns, components, np.zeros(components.shape[1], np.float32)), None
         if settings.then:
@@ -78,27 +82,21 @@ def fit_lsa(engine: Engine, runner: Runner, view: View, settings: LsaSettings) -
     return Lsa(projection, estimate.values[: settings.components], loadings, matrix)
 
 
-def _first_basis(matrix: Matrix, width: int, seed: int) -> Array:
+def _first_basis(matrix: Matrix, width: int, settings: LsaSettings) -> Array:
     """From a sample's commonest columns, which hold nearly all of the leading components."""
-    random, common = np.random.default_rng(seed), matrix.commonest(SAMPLE_COLUMNS)
+    random, common = np.random.default_rng(settings.seed), matrix.commonest(max(SAMPLE_COLUMNS, width))
     sample = matrix.sample(SAMPLE_ROWS, Columns(matrix.columns.kept[common], matrix.columns.idf), random)
-    found = svd_in_memory(sample, width, SAMPLE_ITERATIONS, random)
-    basis = np.zeros((len(matrix.columns), width), np.float32)
-    basis[common, : found.shape[1]] = found
-    # The whole may have a higher rank than the sample.
-    spare = basis[:, found.shape[1] :]
-    spare[:] = random.standard_normal(spare.shape, np.float32) / np.sqrt(len(basis))
+    # Steps on a sample are only worth many if they are much cheaper than passes.
+    tolerance = TOLERANCE if matrix.n_rows > 2 * SAMPLE_ROWS else ROUGH_TOLERANCE
+    found = svd_in_memory(sample, width, settings.components, tolerance, random)
+    basis = np.zeros((len(matrix.columns), found.shape[1]), np.float32)
+    basis[common] = found
     return basis
 
 
-def _settle(matrix: Matrix, basis: Array, n_components: int) -> Estimate:
-    for number in range(1, MAX_PASSES + 1):
-        product = matrix.sum_up(f"LSA, pass {number}", basis.shape, np.float32, add_gram_product, basis)
-        estimate = improve(basis, product)
-        if np.abs(estimate.gains[:n_components]).max() <= SETTLED:
-            break
-        basis = estimate.vectors
-    return estimate
+def _on_every_row(matrix: Matrix) -> Callable[[Array], Array]:
+    titles = (f"LSA, pass {number}" for number in itertools.count(1))
+    return lambda basis: matrix.sum_up(next(titles), basis.shape, np.float32, add_gram_product, basis)
 
 
 def _largest_positive(vectors: Array) -> Array:

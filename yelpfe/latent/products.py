@@ -52,6 +52,7 @@ def _rows_ahead(width: int) -> int:
 def _prefetch_row(cells: Array, row: int, width: int) -> None:
     for cell in range(row * width, (row + 1) * width, FLOATS_PER_CACHE_LINE):
         prefetch(cells, cell)
+    prefetch(cells, (row + 1) * width - 1)  # NumPy doesn't start an array on a cache line
 
 
 @kernel

@@ -20,7 +20,7 @@ from yelpfe.latent.svd import svd_in_memory
 from yelpfe.store.weighting import Rows
 
 SAMPLE_ROWS = 50_000
-SPARE_DIMENSIONS, ITERATIONS = 24, 4
+SPARE_DIMENSIONS, TOLERANCE = 24, 0.002
 STARTS = 4
 
 
@@ -29,17 +29,17 @@ def first_centres(matrix: Matrix, content: Array, k: int, seed: int) -> Array:
     random = np.random.default_rng(seed)
     sample = vstack([rows.to_scipy() for rows in matrix.sample(SAMPLE_ROWS, matrix.columns, random)], "csr")
     with threadpool_limits(1):  # OpenMP and BLAS add in another order for another number of threads
-        groups = _groups(_directions(sample[:, content], k + SPARE_DIMENSIONS, random), k, seed)
+        groups = _groups(_directions(sample[:, content], k, random), k, seed)
     weights = (1 / np.bincount(groups)[groups]).astype(np.float32)
     means = csr_matrix((weights, (groups, np.arange(len(groups))))) @ sample
     centres: Array = means.T.toarray(order="C")
     return centres
 
 
-def _directions(sample: csr_matrix, width: int, random: np.random.Generator) -> Array:
+def _directions(sample: csr_matrix, k: int, random: np.random.Generator) -> Array:
     """Unit LSA vectors. Unlike sparse rows, none is so far from all others that it would be a cluster by itself."""
     rows = Rows(sample.indptr, sample.indices, sample.data, sample.shape[1])
-    vectors: Array = normalize(times(rows, svd_in_memory([rows], width, ITERATIONS, random)))
+    vectors: Array = normalize(times(rows, svd_in_memory([rows], k + SPARE_DIMENSIONS, k, TOLERANCE, random)))
     return vectors
 
 

@@ -1,5 +1,6 @@
 """Randomized SVD by subspace iteration, which sees a matrix X only through the product X.T @ (X @ Q)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from yelpfe.latent.products import add_transposed_times, times
 from yelpfe.store.weighting import Rows
 
 NOISE = 1e-6  # in float32, an eigenvalue that is a smaller share of the largest can't be told from zero
+MAX_STEPS = 16
+SHIFT = 0.7  # as a share of the smallest eigenvalue found
 ROWS_AT_A_TIME = 4096
 
 
@@ -22,7 +25,44 @@ def add_gram_product(total: Array, rows: Rows, basis: Array) -> None:
     add_transposed_times(total, rows, times(rows, basis))
 
 
-def improve(basis: Array, product: Array) -> Estimate:
+def converge(basis: Array, multiply: Callable[[Array], Array], n_wanted: int, tolerance: float) -> Estimate:
+    """Until no wanted singular value gains more than the share `tolerance` in a step.
+
+    `basis` is orthonormal, and `multiply(Q)` is X.T @ X @ Q. A plain step damps the smallest of the unwanted
+    directions. Every other step is shifted, to damp the largest.
+    """
+    for step in range(MAX_STEPS):
+        product = multiply(basis)
+        estimate = _improve(basis, product)
+        if np.abs(estimate.gains[:n_wanted]).max(initial=0) <= tolerance:
+            break
+        shift = np.float32(SHIFT * estimate.values[-1] ** 2)
+        basis = _orthonormal(product - shift * basis) if step % 2 else estimate.vectors
+    return estimate
+
+
+def svd_in_memory(
+    sample: list[Rows], width: int, n_wanted: int, tolerance: float, random: np.random.Generator
+) -> Array:
+    """An orthonormal basis of up to `width` vectors, which spans the leading right singular vectors."""
+
+    def multiply(basis: Array) -> Array:
+        product = np.zeros_like(basis)
+        for rows in sample:
+            add_gram_product(product, rows, basis)
+        return product
+
+    mixtures = np.zeros((sample[0].width, width), np.float32)
+    for rows in sample:  # random mixtures of rows are half a step ahead of random vectors
+        add_transposed_times(mixtures, rows, random.standard_normal((len(rows.offsets) - 1, width), np.float32))
+    found = converge(_orthonormal(mixtures), multiply, n_wanted, tolerance).vectors
+    if (n_lacking := width - found.shape[1]) == 0:
+        return found
+    # What the sample came from may have a higher rank than it has.
+    return _orthonormal(np.hstack([found, random.standard_normal((len(found), n_lacking), np.float32)]))
+
+
+def _improve(basis: Array, product: Array) -> Estimate:
     """The SVD of P.T @ X, where P is an orthonormal basis of X @ basis, given only product = X.T @ X @ basis.
 
     P has a row for each review, and is never formed: with basis.T @ product = W L W.T, X.T @ P is product @ W L^-1/2.
@@ -34,18 +74,11 @@ def improve(basis: Array, product: Array) -> Estimate:
     return Estimate(vectors, np.sqrt(after), np.sqrt(after / before[: len(after)]) - 1)
 
 
-def svd_in_memory(sample: list[Rows], width: int, n_iterations: int, random: np.random.Generator) -> Array:
-    """Up to `width` right singular vectors."""
-    basis = np.zeros((sample[0].width, width), np.float32)
-    for rows in sample:  # random mixtures of rows are half an iteration ahead of random vectors
-        add_transposed_times(basis, rows, random.standard_normal((len(rows.offsets) - 1, width), np.float32))
-    squares, rotation = _eigen(_inner(basis, basis))
-    basis = basis @ (rotation / np.sqrt(squares)).astype(np.float32)
-    for _ in range(n_iterations):
-        product = np.zeros_like(basis)
-        for rows in sample:
-            add_gram_product(product, rows, basis)
-        basis = improve(basis, product).vectors
+def _orthonormal(vectors: Array) -> Array:
+    gram = _inner(vectors, vectors)
+    scale = 1 / np.sqrt(np.diag(gram).clip(np.finfo(np.float32).tiny))  # so that a short vector is not taken for noise
+    squares, rotation = _eigen(gram * np.outer(scale, scale))
+    basis: Array = vectors @ (scale[:, None] * rotation / np.sqrt(squares)).astype(np.float32)
     return basis
 
 
