@@ -78,11 +78,15 @@ def test_threads_change_no_bit(parted, small_tasks):
 def test_a_projection_with_its_own_idf_knows_nothing_of_other_rows(parted):
     view = parted.training_rows(Split("review", 0.3))
     with open_engine({}) as engine:
-        projection = fit_projection(engine, engine.runner(*view.extent), view, LsaSettings(5, 2, own_idf=True))
+        projection = fit_projection(
+            engine, engine.runner(*view.extent, in_threads=True), view, LsaSettings(5, 2, own_idf=True)
+        )
     tfidf = TfidfTransformer().fit_transform(view.matrix("counts"))
-    expected = TruncatedSVD(5, algorithm="arpack").fit_transform(tfidf[:, tfidf.getnnz(axis=0) >= 2])
+    tfidf = tfidf[:, tfidf.getnnz(axis=0) >= 2]
     vectors = np.vstack([projection.apply(counts_from_arrow(table)) for table in view.tables(COUNT_COLUMNS)])
-    np.testing.assert_allclose(vectors, expected, atol=2e-3)
+    np.testing.assert_allclose(vectors, tfidf @ projection.components, atol=1e-5)
+    expected = TruncatedSVD(5, algorithm="arpack", random_state=0).fit(tfidf).singular_values_
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=0), expected, rtol=1e-3)
 
 
 def test_a_projection_needs_no_heavy_library():

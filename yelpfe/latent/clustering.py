@@ -122,7 +122,11 @@ def _fit(matrix: Matrix, k: int, seed: int) -> tuple[Clusters, list[list[str]]]:
 
 
 def _strengths(means: Array, sizes: Array) -> Array:
-    """How far a topic's mean weight of a word is above that of all reviews. A word counts only where it is highest."""
-    overall = (means * sizes).sum(axis=1, keepdims=True) / sizes.sum() if len(sizes) > 1 else 0
-    strengths: Array = np.where(np.arange(len(sizes)) == means.argmax(axis=1)[:, None], means - overall, 0)
+    """How far a word's share of a topic's weight is above its share overall. It counts only where that is highest.
+
+    Shares, because a topic of short or mixed reviews may have the highest mean weight of no word at all.
+    """
+    shares = means / means.sum(axis=0).clip(np.finfo(np.float32).tiny)
+    overall = (shares * sizes).sum(axis=1, keepdims=True) / sizes.sum() if len(sizes) > 1 else 0
+    strengths: Array = np.where(np.arange(len(sizes)) == shares.argmax(axis=1)[:, None], shares - overall, 0)
     return strengths
