@@ -47,6 +47,24 @@ def store(dataset, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def cut_store(dataset, tmp_path_factory):
+    """The reviews of `store` in a few dozen parts."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("yelpfe.engine.session.SMALL_JOB_TASKS", 10**9)
+        return yelpfe.extract(dataset, tmp_path_factory.mktemp("cut"), block_size="50kB", hash_bits=16, progress=False)
+
+
+@pytest.fixture(scope="module")
+def two_workers():
+    """A client of two workers with two threads each, to pass as `scheduler`."""
+    from distributed import Client
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with Client(n_workers=2, threads_per_worker=2, set_as_default=False, **local) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
 def layouts():
     return Path(__file__).parent / "data" / "layouts"
 

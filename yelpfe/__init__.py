@@ -9,6 +9,7 @@ from yelpfe.version import __version__
 if TYPE_CHECKING:
     from yelpfe.embedding.job import embed
     from yelpfe.embedding.saved import load_embedding
+    from yelpfe.exporting.job import export
     from yelpfe.extraction.checkup import doctor
     from yelpfe.extraction.job import extract
     from yelpfe.latent.clustering import load_topics, topics
@@ -39,6 +40,7 @@ _HOMES = {
     "doctor": "extraction.checkup.doctor",
     "embed": "embedding.job.embed",
     "evaluate": "models.evaluation.evaluate",
+    "export": "exporting.job.export",
     "extract": "extraction.job.extract",
     "generate": "synthetic.generate",
     "hours": "studies.hours.hours",
@@ -70,6 +72,7 @@ __all__ = [
     "doctor",
     "embed",
     "evaluate",
+    "export",
     "extract",
     "generate",
     "hours",

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from distributed import Client
 
 import yelpfe
 from tests.contract.planted import write_planted
@@ -28,13 +27,6 @@ def planted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planted")
     write_planted(folder)
     return yelpfe.extract(folder, tmp_path_factory.mktemp("planted-store"), block_size="200kB", hash_bits=16)
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
-    with Client(n_workers=2, threads_per_worker=2, set_as_default=False, **local) as client:
-        yield client
 
 
 @pytest.fixture(scope="module", params=CASES, ids=lambda case: case.name)
@@ -71,9 +63,9 @@ def test_nothing_is_saved_as_a_pickle(fitted):
             assert all(array.dtype != object for array in np.load(file, allow_pickle=False).values())
 
 
-def test_the_number_of_workers_changes_nothing(case, fitted, planted, cluster, tmp_path):
+def test_the_number_of_workers_changes_nothing(case, fitted, planted, two_workers, tmp_path):
     store = copy_of(planted, tmp_path)
-    result = case.fit(store, scheduler=cluster)
+    result = case.fit(store, scheduler=two_workers)
     if case.is_repeatable:
         np.testing.assert_equal(case.outcome(result), case.outcome(fitted[1]))
     else:

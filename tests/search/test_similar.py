@@ -16,13 +16,6 @@ from yelpfe.store.snippets import SNIPPET_CHARACTERS, snippet_of
 TEXTS = ["The pizza was cold and the waiter was rude!", "amazing amazing tacos, qqqq zzzz", "décor"]
 
 
-@pytest.fixture(scope="module")
-def cut(dataset, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("yelpfe.engine.session.SMALL_JOB_TASKS", 10**9)
-        return yelpfe.extract(dataset, tmp_path_factory.mktemp("cut"), block_size="100kB", progress=False)
-
-
 def brute_force(store, view, texts):
     queries = TfidfTransformer().fit(store.matrix("counts")).transform(store.vectorizer().transform(texts))
     return cosine_similarity(queries, view.matrix()), euclidean_distances(queries, view.matrix())
@@ -30,12 +23,12 @@ def brute_force(store, view, texts):
 
 @pytest.mark.parametrize("filters", [{}, {"since": "2019", "sample": 0.5}])
 @pytest.mark.parametrize("compute", [{}, {"workers": 1}, {"keep_in_memory": False}])
-def test_matches_are_those_of_brute_force(cut, filters, compute, monkeypatch):
+def test_matches_are_those_of_brute_force(cut_store, filters, compute, monkeypatch):
     monkeypatch.setattr(nearest, "QUERIES_AT_A_TIME", 20)
-    view = cut.select(**filters)
-    reviews, names = view.reviews().compute(), cut.businesses().set_index("business_id").name
+    view = cut_store.select(**filters)
+    reviews, names = view.reviews().compute(), cut_store.businesses().set_index("business_id").name
     texts = [*TEXTS, *(text + " again" for text in reviews.text[:25])]
-    cosines, distances = brute_force(cut, view, texts)
+    cosines, distances = brute_force(cut_store, view, texts)
     for query, found in yelpfe.similar(view, texts, **compute).to_pandas().groupby("query"):
         best = np.argsort(-cosines[query], kind="stable")[:10]
         expected = reviews.iloc[best]
@@ -46,10 +39,10 @@ def test_matches_are_those_of_brute_force(cut, filters, compute, monkeypatch):
         np.testing.assert_allclose(found[["score", "distance"]].T, [cosines[query, best], distances[query, best]])
 
 
-def test_a_review_is_found_outside_the_view_and_is_not_its_own_match(cut):
-    old = cut.select(until="2015").reviews().compute().iloc[0]
-    assert yelpfe.similar(cut, review=old.review_id) == yelpfe.similar(cut, old.text, top=11)[1:]
-    recent = cut.select(since="2016")
+def test_a_review_is_found_outside_the_view_and_is_not_its_own_match(cut_store):
+    old = cut_store.select(until="2015").reviews().compute().iloc[0]
+    assert yelpfe.similar(cut_store, review=old.review_id) == yelpfe.similar(cut_store, old.text, top=11)[1:]
+    recent = cut_store.select(since="2016")
     assert yelpfe.similar(recent, review=old.review_id) == yelpfe.similar(recent, old.text)
 
 
@@ -62,8 +55,8 @@ def test_ties_keep_the_stores_order_and_reviews_without_a_shared_term_are_left_o
     assert yelpfe.similar(store, "bread") == []
 
 
-def test_a_view_is_read_once_and_freed_with_its_last_reference(cut, monkeypatch):
-    view, read, columns = cut.select(since="2010"), Scan.read, set()
+def test_a_view_is_read_once_and_freed_with_its_last_reference(cut_store, monkeypatch):
+    view, read, columns = cut_store.select(since="2010"), Scan.read, set()
     first = yelpfe.similar(view, TEXTS)
     monkeypatch.setattr(Scan, "read", lambda scan, piece, names: columns.update(names) or read(scan, piece, names))
     assert yelpfe.similar(view, TEXTS) == first
@@ -74,15 +67,15 @@ def test_a_view_is_read_once_and_freed_with_its_last_reference(cut, monkeypatch)
     assert kept() is None
 
 
-def test_a_view_too_large_for_memory_is_not_kept(cut, monkeypatch):
+def test_a_view_too_large_for_memory_is_not_kept(cut_store, monkeypatch):
     monkeypatch.setattr(corpus, "MAX_KEPT_BYTES", 1000)
-    assert corpus.corpus_of(cut.select(since="2010"), may_keep=True).kept is None
+    assert corpus.corpus_of(cut_store.select(since="2010"), may_keep=True).kept is None
 
 
 @pytest.mark.parametrize("wrong", [{}, {"text": "a", "review": "b"}, {"text": "a", "top": 0}, {"text": ["a", None]}])
-def test_wrong_usage(cut, wrong):
+def test_wrong_usage(cut_store, wrong):
     with pytest.raises(UsageError):
-        yelpfe.similar(cut, **wrong)
+        yelpfe.similar(cut_store, **wrong)
 
 
 def test_the_command_takes_a_file_of_queries_and_saves_text_as_text(write_reviews, cli, tmp_path):

@@ -1,25 +1,19 @@
 """The command line: arguments and printing, no logic."""
 
-from yelpfe.cli import embed, evaluate, features, latent, models, recommend, similar, studies, terms
+import importlib
 
-from yelpfe.cli import doctor  # isort: skip (last in --help)
 from yelpfe.cli.app import app
 from yelpfe.collector import collect_seldom
 
-__all__ = [
-    "app",
-    "doctor",
-    "embed",
-    "evaluate",
-    "features",
-    "latent",
-    "main",
-    "models",
-    "recommend",
-    "similar",
-    "studies",
-    "terms",
-]
+__all__ = ["app", "main"]
+
+# Importing a module registers its commands, and `--help` lists them in this order.
+COMMAND_MODULES = (
+    *("features", "models", "evaluate", "terms", "studies"),
+    *("similar", "latent", "embed", "recommend", "export", "doctor"),
+)
+for _name in COMMAND_MODULES:
+    importlib.import_module(f"{__name__}.{_name}")
 
 
 def main() -> None:

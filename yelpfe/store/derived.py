@@ -5,7 +5,7 @@ import io
 import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -89,13 +89,20 @@ class Draft:
         return {path: size for path, size in sorted(sizes.items()) if "/." not in f"/{path}"}
 
 
-@contextlib.contextmanager
-def deriving(view: "View", command: str, name: str) -> Iterator[tuple[Draft, Callable[[dict[str, Any]], Derived]]]:
+Drafting: TypeAlias = tuple[Draft, Callable[[dict[str, Any]], Derived]]
+
+
+def deriving(view: "View", command: str, name: str) -> contextlib.AbstractContextManager[Drafting]:
     """Gives a draft, and a function that commits it with some details. Until then the old result stays whole."""
-    folder = derived_folder(view.location, name)
-    journal = _journal(folder)
+    return drafting(view, command, derived_folder(view.location, name) / RESULT_FILE)
+
+
+@contextlib.contextmanager
+def drafting(view: "View", command: str, record: Location) -> Iterator[Drafting]:
+    """The same, for a result in any folder: that of its `record`."""
+    folder, journal = record.parent, _journal(record)
     with locked(folder) as check_lock:
-        previous = _of(folder, journal.settle()) if (folder / RESULT_FILE).exists() else None
+        previous = _of(folder, journal.settle()) if record.exists() else None
         if previous and previous.command != command:
             raise UsageError(f"{folder} holds a result of `yelpfe {previous.command}`. Choose another --name.")
         (folder / WORK).remove_folder()
@@ -123,7 +130,7 @@ def derived_folder(store: Location, name: str) -> Location:
 
 def find_derived(store: Location, name: str) -> Derived | None:
     folder = derived_folder(store, name)
-    return _of(folder, _journal(folder).current()) if (folder / RESULT_FILE).exists() else None
+    return _of(folder, _journal(folder / RESULT_FILE).current()) if (folder / RESULT_FILE).exists() else None
 
 
 def read_derived(store: Location, command: str, name: str) -> Derived:
@@ -135,12 +142,12 @@ def read_derived(store: Location, command: str, name: str) -> Derived:
     return found
 
 
-def _journal(folder: Location) -> Journal:
-    return Journal(folder / RESULT_FILE, lambda record: read_versioned(record, FORMAT, FORMAT_VERSION))
+def _journal(record: Location) -> Journal:
+    return Journal(record, lambda file: read_versioned(file, FORMAT, FORMAT_VERSION))
 
 
 def _of(folder: Location, document: dict[str, Any]) -> Derived:
     try:
         return Derived(folder, *(document[key] for key in ("command", "made_from", "details", "files")))
     except KeyError as error:
-        raise YelpfeError(f"{folder / RESULT_FILE} is damaged: it lacks {error}. Delete {folder}.") from None
+        raise YelpfeError(f"The record in {folder} is damaged: it lacks {error}. Delete the folder.") from None

@@ -8,12 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
 from yelpfe.text.counts import Counts
 
-# Elements that can't be null need no definition levels, which would take longer to write than the values.
-INT_LIST = pa.list_(pa.field("element", pa.int32(), nullable=False))
 COUNT_COLUMNS = ("term_ids", "term_counts")
 
 # A page of this size is encoded and compressed without leaving the second-level cache.
@@ -85,10 +84,14 @@ def read_table(file: Location, columns: list[str] | None = None, size: int | Non
         return reader.read(columns, use_threads=False)
 
 
+def list_array(offsets: Array, values: Array) -> pa.Array:
+    """Elements that can't be null need no definition levels, which would take longer to write than the values."""
+    element = pa.field("element", pa.from_numpy_dtype(values.dtype), nullable=False)
+    return pa.ListArray.from_arrays(offsets, values, type=pa.list_(element))
+
+
 def counts_to_arrow(counts: Counts) -> dict[str, pa.Array]:
-    return {
-        name: pa.ListArray.from_arrays(counts.offsets, getattr(counts, name), type=INT_LIST) for name in COUNT_COLUMNS
-    }
+    return {name: list_array(counts.offsets, getattr(counts, name)) for name in COUNT_COLUMNS}
 
 
 def counts_from_arrow(table: pa.Table) -> Counts:

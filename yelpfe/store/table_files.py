@@ -12,7 +12,7 @@ from yelpfe.errors import UsageError
 from yelpfe.location import Location
 
 SUFFIXES = (".parquet", ".csv")
-FORMULA_START = r"^[=+@\t\r-]"
+FORMULA_STARTS = "=+-@\t\r"
 # One Yelp id in 64 begins with a dash. Such a cell can call nothing, and an apostrophe would break joins on it.
 PLAIN_ID = r"^-[A-Za-z0-9_-]*$"
 
@@ -25,25 +25,32 @@ def check_table_file(target: Location) -> None:
 
 
 @contextlib.contextmanager
-def table_file(target: Location, schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
-    """A function that appends a table. The file appears when all is written."""
+def table_file(
+    target: Location, schema: pa.Schema, *, is_csv: bool | None = None, spares_ids: bool = True
+) -> Iterator[Callable[[pa.Table], None]]:
+    """A function that appends a table. The file appears when all is written. By default its name gives the format."""
     target.parent.make_folder()
     with target.create() as file:
-        if target.name.lower().endswith(".csv"):
+        if target.name.lower().endswith(".csv") if is_csv is None else is_csv:
+            header = _without_formulas(pa.array(schema.names)).to_pylist()
+            schema = pa.schema(zip(header, schema.types, strict=True))
             with pyarrow.csv.CSVWriter(file, schema) as writer:
-                yield lambda table: writer.write_table(_without_formulas(table))
+                yield lambda table: writer.write_table(pa.table(_cells(table, spares_ids), schema=schema))
         else:
             with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:
                 yield writer.write_table
 
 
-def _without_formulas(table: pa.Table) -> pa.Table:
+def _cells(table: pa.Table, spares_ids: bool) -> list[pa.ChunkedArray]:
+    return [
+        _without_formulas(column, spares_ids and name.endswith("_id")) if pa.types.is_string(column.type) else column
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    ]
+
+
+def _without_formulas(cells: pa.Array, spares_ids: bool = False) -> pa.Array:
     """An apostrophe before text that a spreadsheet would run."""
-    for number, field in enumerate(table.schema):
-        if pa.types.is_string(field.type):
-            cells = table[number]
-            escaped = pc.replace_substring_regex(cells, FORMULA_START, r"'\0", max_replacements=1)
-            table = table.set_column(
-                number, field, pc.if_else(pc.match_substring_regex(cells, PLAIN_ID), cells, escaped)
-            )
-    return table
+    is_formula = pc.is_in(pc.utf8_slice_codeunits(cells, 0, 1), pa.array(list(FORMULA_STARTS)))
+    if spares_ids:
+        is_formula = pc.and_not(is_formula, pc.match_substring_regex(cells, PLAIN_ID))
+    return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)

@@ -24,7 +24,7 @@ from yelpfe.store.scan import Piece, Scan, in_batches, pieces_of, rows_in
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Names, Target
 from yelpfe.store.vocabulary import with_vocabulary_in
-from yelpfe.store.weighting import Scheme, Weighting, uses_idf
+from yelpfe.store.weighting import Scheme, Weighting, check_dtype, uses_idf
 from yelpfe.text.settings import Tokenizer
 
 if TYPE_CHECKING:
@@ -198,7 +198,7 @@ class View:
         """A row for each review: "tfidf", "sublinear", "counts" or "binary". Refuses what would not fit in memory."""
         from yelpfe.store.matrices import check_fits, stack
 
-        _check_dtype(weighting, dtype)
+        check_dtype(weighting, dtype)
         check_fits(self, dtype)
         return stack(self.tables(COUNT_COLUMNS), self.weighting(weighting), dtype)
 
@@ -216,7 +216,7 @@ class View:
 
         if batch_size < 1:
             raise UsageError(f"batch_size must be 1 or more, not {batch_size}.")
-        _check_dtype(weighting, dtype)
+        check_dtype(weighting, dtype)
         weights = self.weighting(weighting)
         tables = self._shuffled(np.random.default_rng(seed)) if shuffle else self.tables(self.schema.names)
 
@@ -241,7 +241,7 @@ class View:
         """Matrices and labels for your own estimator. The IDF and the `max_terms` commonest are the training rows'."""
         from yelpfe.store.matrices import train_test
 
-        _check_dtype(weighting, dtype)
+        check_dtype(weighting, dtype)
         predicted = Target.of(target, group, against)
         return train_test(self, predicted, predicted.split(split, test_size), weighting, max_terms, dtype)
 
@@ -270,13 +270,6 @@ class Store(View):
     def words(self) -> "pd.DataFrame":
         """`word`, `count` and `doc_freq`: exact, before hashing, commonest first."""
         return self._read(WORDS).to_pandas()
-
-
-def _check_dtype(weighting: Scheme, dtype: DTypeLike) -> None:
-    """In any other type, weights would round to zero or counts wrap around, without a word."""
-    fitting = ("float64", "float32") if uses_idf(weighting) else ("float64", "float32", "int64", "int32")
-    if np.dtype(dtype).name not in fitting:
-        raise UsageError(f"The dtype for {weighting!r} is one of {', '.join(fitting)}, not {np.dtype(dtype)}.")
 
 
 def open_store(store: PathLike, *, tokenizer: Tokenizer | None = None) -> Store:

@@ -43,6 +43,14 @@ def columns_for(scheme: ModelScheme) -> list[str]:
     return ["term_ids"] if SCHEMES[scheme][0] == PRESENCE else ["term_ids", "term_counts"]
 
 
+def check_dtype(scheme: Scheme, dtype: DTypeLike) -> None:
+    """In any other type, weights would round to zero or counts wrap around, without a word."""
+    fitting = ("float64", "float32") if uses_idf(scheme) else ("float64", "float32", "int64", "int32")
+    name = dtype if isinstance(dtype, str) and dtype not in np.sctypeDict else np.dtype(dtype).name
+    if name not in fitting:
+        raise UsageError(f"The dtype for {scheme!r} is one of {', '.join(fitting)}, not {name}.")
+
+
 class Rows(NamedTuple):
     """Compressed sparse rows, without the cost of importing SciPy."""
 
