@@ -28,6 +28,7 @@ entities: .venv/.installed-entities
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy --strict yelpfe jobs
 
 .venv/.installed: pyproject.toml constraints.txt

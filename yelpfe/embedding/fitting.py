@@ -1,7 +1,5 @@
 """Fits word vectors to a view, and saves nothing."""
 
-import itertools
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,16 +10,9 @@ from yelpfe.embedding.skip_gram import SkipGram, check_installed
 from yelpfe.embedding.vectors import WordVectors
 from yelpfe.engine import Engine, Runner
 from yelpfe.errors import YelpfeError
-from yelpfe.featurize import featurizer_for
-from yelpfe.store.frequencies import WORD_SCHEMA, add_words
-from yelpfe.store.manifest import WORDS
-from yelpfe.store.parquet import open_reader
-from yelpfe.store.scan import Piece, Scan, in_groups, rows_in
 from yelpfe.store.view import View
-from yelpfe.text.settings import TextSettings
+from yelpfe.store.words import commonest_words
 from yelpfe.text.strings import Strings
-
-ROWS_PER_TASK = 50_000
 
 
 def fit_word_vectors(
@@ -29,7 +20,7 @@ def fit_word_vectors(
 ) -> WordVectors:
     """On one worker, with all the cores of its machine. On this machine, `threads` may ask for fewer."""
     check_installed()
-    words = _choose_words(engine, runner, view, settings)
+    words = _choose_words(engine, view, settings)
     lexicon, counts = Lexicon(Strings.from_arrow(words["word"]), view.settings), words["count"].to_numpy()
     corpus_words = int(counts.sum())
     epochs = settings.epochs_for(corpus_words)
@@ -46,14 +37,9 @@ def fit_word_vectors(
     return WordVectors(lexicon, counts, runner.call(SkipGram.vectors, model))
 
 
-def _choose_words(engine: Engine, runner: Runner, view: View, settings: EmbeddingSettings) -> pa.Table:
+def _choose_words(engine: Engine, view: View, settings: EmbeddingSettings) -> pa.Table:
     """With their counts in the view, commonest first."""
-    if view.is_whole:
-        with open_reader(view.location / WORDS) as reader:
-            first_batch = itertools.islice(reader.iter_batches(settings.max_words), 1)
-            words = pa.Table.from_batches(first_batch, reader.schema_arrow)
-    else:
-        words = _count_words(engine, runner, view, settings.max_words)
+    words = commonest_words(engine, view, settings.max_words)
     words = words.filter(pc.greater_equal(words["count"], settings.min_count))
     if len(words) < 2:
         raise YelpfeError(
@@ -62,29 +48,3 @@ def _choose_words(engine: Engine, runner: Runner, view: View, settings: Embeddin
             "--min-count."
         )
     return words
-
-
-def _count_words(engine: Engine, runner: Runner, view: View, top: int) -> pa.Table:
-    tasks = list(in_groups(view.pieces, ROWS_PER_TASK)) or [[]]
-    with engine.progress("Counting words", rows_in(view.pieces)) as progress:
-        words = runner.fold(
-            _tally, tasks, view.scan, view.settings, add=_add, on_done=lambda done: progress.advance(rows_in(done))
-        )
-    return runner.call(_commonest, words, top)
-
-
-def _tally(pieces: list[Piece], scan: Scan, settings: TextSettings) -> pa.Table:
-    featurizer = featurizer_for(settings)
-    tally = featurizer.new_tally()
-    for piece in pieces:
-        tally.add(featurizer.analyze(Strings.from_arrow(scan.read(piece, ["text"])["text"])).tokens)
-    words, *counts = tally.totals()
-    return pa.table([words.to_arrow(), *counts], WORD_SCHEMA.names)
-
-
-def _add(*tallies: pa.Table) -> pa.Table:
-    return add_words(tallies)
-
-
-def _commonest(words: pa.Table, top: int) -> pa.Table:
-    return words.take(pc.sort_indices(words, [("count", "descending"), ("word", "ascending")])[:top])

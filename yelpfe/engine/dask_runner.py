@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, cast
 
+import dask
 import psutil
 from dask.task_spec import DataNode
 from distributed import Client, Future, KilledWorker, get_worker, secede
@@ -36,6 +37,11 @@ class DaskRunner(Runner):
 
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]:
         return self._submit(task.__name__, _tidily, (task, *arguments), urgent, RETRIES)
+
+    def share(self, value: Result) -> Handle[Result]:
+        """Dask warns of a large task and suggests scattering, but scattered data would die with its worker."""
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1EB"}):
+            return super().share(value)
 
     def start(self, task: Callable[..., Result], *arguments: Any) -> Handle[Result]:
         return self._submit(task.__name__, _beside_the_others, (task, *arguments), urgent=True, retries=0)

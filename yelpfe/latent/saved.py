@@ -11,7 +11,6 @@ from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.featurize import featurizer_for
 from yelpfe.latent.matrix import Matrix
 from yelpfe.location import PathLike
-from yelpfe.models.model import few_at_a_time
 from yelpfe.store.derived import Derived, Draft, read_derived
 from yelpfe.store.parquet import COUNT_COLUMNS, read_table
 from yelpfe.store.parts import write_parts
@@ -19,7 +18,7 @@ from yelpfe.store.scan import rows_in
 from yelpfe.store.view import View, as_view
 from yelpfe.text.counts import Counts
 from yelpfe.text.settings import TextSettings
-from yelpfe.text.strings import Strings
+from yelpfe.text.strings import Strings, few_at_a_time
 
 if TYPE_CHECKING:
     import pandas as pd

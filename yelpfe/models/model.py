@@ -1,7 +1,7 @@
 """A trained model. It needs no store: it carries the settings that turn text into its features."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -18,12 +18,11 @@ from yelpfe.store.join import Businesses
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Label, Target
 from yelpfe.text.settings import TextSettings
-from yelpfe.text.strings import Strings
+from yelpfe.text.strings import Strings, few_at_a_time
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
-CHARACTERS_AT_A_TIME = 4_000_000
 
 Weights: TypeAlias = list[tuple[str, float]]
 
@@ -134,17 +133,3 @@ class Model(ABC):
 
 def _strongest_first(weights: Weights) -> Weights:
     return sorted(weights, key=lambda pair: -abs(pair[1]))
-
-
-def few_at_a_time(texts: Iterable[Any]) -> Iterator[list[str]]:
-    some: list[str] = []
-    size = 0
-    for number, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise UsageError(f"Text {number} is {text!r}, not a string. Drop it, or replace it with an empty one.")
-        some.append(text)
-        size += len(text) + 1
-        if size >= CHARACTERS_AT_A_TIME:
-            yield some
-            some, size = [], 0
-    yield some

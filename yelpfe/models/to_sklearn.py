@@ -14,10 +14,9 @@ from yelpfe.errors import YelpfeError
 from yelpfe.models.covariates import Covariates
 from yelpfe.models.evidence import Evidence
 from yelpfe.models.linear import Linear
-from yelpfe.models.model import few_at_a_time
 from yelpfe.store.targets import Label
 from yelpfe.text.settings import TextSettings
-from yelpfe.text.strings import Strings
+from yelpfe.text.strings import Strings, few_at_a_time
 
 
 def to_pipeline(settings: TextSettings, linear: Linear, classes: list[Label], covariates: Covariates) -> Pipeline:

@@ -1,14 +1,17 @@
 """Many strings in two flat arrays, laid out as Arrow lays them out."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from yelpfe.compiled import PADDING, Array, kernel
+from yelpfe.errors import UsageError
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+CHARACTERS_AT_A_TIME = 4_000_000
 
 
 class Strings(NamedTuple):
@@ -55,6 +58,20 @@ class Strings(NamedTuple):
     def to_python(self) -> list[str]:
         data, offsets = self.data.tobytes(), self.offsets.tolist()
         return [decode(data[offsets[i] : offsets[i + 1]]) for i in range(self.n_strings)]
+
+
+def few_at_a_time(texts: Iterable[Any]) -> Iterator[list[str]]:
+    some: list[str] = []
+    size = 0
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise UsageError(f"Text {number} is {text!r}, not a string. Drop it, or replace it with an empty one.")
+        some.append(text)
+        size += len(text) + 1
+        if size >= CHARACTERS_AT_A_TIME:
+            yield some
+            some, size = [], 0
+    yield some
 
 
 def encode(text: str) -> bytes:
