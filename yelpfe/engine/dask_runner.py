@@ -40,7 +40,7 @@ class DaskRunner(Runner):
 
     def share(self, value: Result) -> Handle[Result]:
         """Dask warns of a large task and suggests scattering, but scattered data would die with its worker."""
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1EB"}):
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
             return super().share(value)
 
     def start(self, task: Callable[..., Result], *arguments: Any) -> Handle[Result]:
