@@ -129,6 +129,12 @@ def test_without_gensim_run_fails_before_it_extracts(dataset, tmp_path, monkeypa
     assert not (tmp_path / "store").exists()
 
 
+def test_a_handful_of_reviews_is_enough(store_of):
+    store = store_of([{"text": "Fine soup.", "stars": 5}, {"text": "Cold fries!", "stars": 1}])
+    model = yelpfe.train(store, with_=VECTORS, terms=False, test_size=0)
+    assert model.predict(["Fine soup.", "Cold fries!"]).tolist() == [5, 1]
+
+
 def test_columns_that_never_vary_get_a_sentence(store_of):
     with pytest.raises(yelpfe.YelpfeError, match="same in every training row"):
         yelpfe.train(store_of(["Fine."] * 20), with_="statistics", terms=False)

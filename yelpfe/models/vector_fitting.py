@@ -14,8 +14,9 @@ from yelpfe.latent.lsa import LsaSettings, fit_projection
 from yelpfe.latent.projection import Projection
 from yelpfe.models.groups import LSA, WORD_MEANS, settings_for
 from yelpfe.models.options import Training
+from yelpfe.models.recipe import ROWS_FOR_STATISTICS
 from yelpfe.models.vectors import Vectors
-from yelpfe.store.scan import Piece
+from yelpfe.store.scan import Piece, rows_in
 from yelpfe.store.view import View
 
 # These bound the time to fit them, and the size of a saved model.
@@ -35,7 +36,8 @@ def fit_vectors(
         lsa = _on_commonest_terms(fit_projection(engine, runner, rows, lsa_settings))
     if not (means := tuple(group for group in WORD_MEANS if group in groups)):
         return Vectors(lsa)
-    settings = EmbeddingSettings(options.n_components, max_words=MAX_WORDS, seed=options.seed)
+    min_count = EmbeddingSettings.min_count if rows_in(labelled) >= ROWS_FOR_STATISTICS else 1
+    settings = EmbeddingSettings(options.n_components, min_count=min_count, max_words=MAX_WORDS, seed=options.seed)
     words = fit_word_vectors(engine, runner, rows, settings, threads)
     return Vectors(
         lsa, replace(words, lexicon=Lexicon(words.lexicon.words, settings_for(groups, view.settings))), means
@@ -44,10 +46,15 @@ def fit_vectors(
 
 def _spread(view: View, labelled: list[Piece]) -> View:
     """About `MAX_ROWS` at most, in pieces spaced evenly through the store, so that the others need not be read."""
-    step = math.ceil(len(view) / MAX_ROWS)
-    chosen = {(piece.path, piece.row_group) for piece in labelled[::step]}
-    pieces = [piece for piece in view.pieces if (piece.path, piece.row_group) in chosen]
-    return View(view.location, view.manifest, view.scan.filters, pieces)
+    step = math.ceil(len(_within(view, labelled)) / MAX_ROWS)
+    return _within(view, labelled[::step])
+
+
+def _within(view: View, pieces: list[Piece]) -> View:
+    """The view's own pieces are needed, as those of a census count only its rows."""
+    places = {(piece.path, piece.row_group) for piece in pieces}
+    own = [piece for piece in view.pieces if (piece.path, piece.row_group) in places]
+    return View(view.location, view.manifest, view.scan.filters, own)
 
 
 def _on_commonest_terms(projection: Projection) -> Projection:
