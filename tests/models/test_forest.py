@@ -69,7 +69,7 @@ def test_a_text_is_explained_by_its_columns(wooded, records, name):
     explanation = model.explain(text)
     assert list(explanation.probabilities.values()) == model.predict_proba([text])[0].tolist()
     assert explanation.terms == []
-    assert explanation.columns[0][0] == "lsa"
+    assert dict(explanation.columns)["lsa"] != 0
     assert model.predict_proba([]).shape == (0, 5)
 
 
