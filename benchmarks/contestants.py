@@ -47,6 +47,7 @@ _TRAIN = "yelpfe train {store}"
 _PREDICT = "yelpfe predict {store} {reviews} -o {out}.parquet"
 _IN_MEMORY = "benchmarks.peers.in_memory {store} --workers {workers} --job "
 _RECOMMEND = "yelpfe recommend {store} --workers {workers}"
+_SEARCHES = "benchmarks.searches {store} --workers {workers} --job "
 _STORE, _MODEL = ("features",), ("features", "train")
 
 # Options of `features`, each timed against the default.
@@ -75,6 +76,12 @@ ENTRIES: tuple[Entry, ...] = (
         Contestant(name, f"{_FEATURES} -o {{out}} --workers {{workers}} --{name.replace('=', ' ')}", "features")
         for name in OPTIONS
     ),
+    Contestant(
+        "similar", "yelpfe similar {store} --text=cold,fries,rude,staff --workers {workers}", "features", _STORE
+    ),
+    Contestant("similar-100", _SEARCHES + "many", "features", _STORE),
+    Contestant("similar-held", _SEARCHES + "held", needs=_STORE),
+    Contestant("export", "yelpfe export {store} -o {out} --workers {workers}", "features", _STORE),
     Contestant("recommend-fit", _RECOMMEND + " --user nobody", "features", _STORE, "{store}/derived/recommend"),
     Contestant("recommend-evaluate", _RECOMMEND + " --evaluate", "recommend-fit", _STORE),
     _peer("polars", "polars_stream", "features", "polars"),

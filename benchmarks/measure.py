@@ -24,6 +24,7 @@ class Cost:
     wall_seconds: float
     cpu_seconds: float
     peak_memory_bytes: int
+    last_line: str = ""  # that it printed: a peer tells its quality there
 
 
 class CommandError(Exception):
@@ -40,13 +41,14 @@ def measure(command: Sequence[str], folder: Path, environment: Mapping[str, str]
         with _TreeSampler(process.pid) as sampler, process:
             status = process.wait()
             wall_seconds = time.perf_counter() - start
+        log.seek(0)
+        lines = log.readlines()
         if status != 0:
-            log.seek(0)
-            raise CommandError(f"exit status {status}\n{''.join(log.readlines()[-20:])}")
+            raise CommandError(f"exit status {status}\n{''.join(lines[-20:])}")
     # Both are lower bounds: the system omits processes that no parent waited for, such as Spark's JVM, and samples
     # omit each process's last moments.
     cpu_seconds = max(_reaped_cpu_seconds() - reaped_before, sum(sampler.cpu_seconds.values()))
-    return Cost(wall_seconds, cpu_seconds, sampler.peak_memory_bytes)
+    return Cost(wall_seconds, cpu_seconds, sampler.peak_memory_bytes, "".join(lines[-1:]).strip())
 
 
 class _TreeSampler:

@@ -38,7 +38,8 @@ def row(result: Result, results: Sequence[Result], conditions: Conditions) -> st
         f"{result.output_bytes / MEGABYTE:,.1f}",
     )
     ratio = time_ratio(result, results)
-    return _line(result.name, figures, f"{ratio:5.2f} x {result.versus}" if ratio else "")
+    remarks = (f"{ratio:5.2f} x {result.versus}" if ratio else "", result.remark)
+    return _line(result.name, figures, "; ".join(filter(None, remarks)))
 
 
 def table(results: Sequence[Result], conditions: Conditions) -> str:

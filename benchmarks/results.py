@@ -1,7 +1,7 @@
 """What was measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.measure import Cost
 
@@ -17,12 +17,13 @@ class Result:
     runs: tuple[Cost, ...] = ()
     problem: str | None = None
     failed: bool = False
+    remark: str = ""
 
 
 def typical_cost(runs: Sequence[Cost]) -> Cost:
     """The times of the median run, and the highest peak of any: sampling can only miss a peak."""
     median = sorted(runs, key=lambda run: run.wall_seconds)[(len(runs) - 1) // 2]
-    return Cost(median.wall_seconds, median.cpu_seconds, max(run.peak_memory_bytes for run in runs))
+    return replace(median, peak_memory_bytes=max(run.peak_memory_bytes for run in runs))
 
 
 def total_cost(steps: Sequence[Cost]) -> Cost:

@@ -72,7 +72,8 @@ def _run_entry(entry: Entry, conditions: Conditions, earlier: Mapping[str, Resul
         runs = tuple(_run_once(entry, conditions) for _ in range(conditions.repeat))
     except CommandError as error:
         return Result(entry.name, entry.versus, problem=f"failed: {error}", failed=True)
-    return Result(entry.name, entry.versus, typical_cost(runs), _size(conditions.output(entry)), runs)
+    cost, remark = typical_cost(runs), "" if entry.is_yelpfe else runs[-1].last_line
+    return Result(entry.name, entry.versus, cost, _size(conditions.output(entry)), runs, remark=remark)
 
 
 def _run_once(contestant: Contestant, conditions: Conditions) -> Cost:
