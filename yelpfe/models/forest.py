@@ -16,6 +16,7 @@ from yelpfe.store.scan import Piece, rows_in
 CELLS_IN_THE_POOL = 1 << 25  # 134 MB
 ROWS_PER_TREE = 100_000
 CELLS_PER_TREE = CELLS_IN_THE_POOL // 2
+STEPS_PER_COLUMN = 64
 # The smallest leaf grows with the rows and the classes, which bounds the size of a tree.
 ROWS_PER_LEAF_ROW = 10_000
 USUAL_CLASSES = 5
@@ -46,7 +47,7 @@ def _gather(job: Job) -> Handle[Pool]:
         for pieces, share in job.runner.as_finished(_sample, tasks_over(job.census.pieces), job.shared):
             shares[pieces[0]] = share
             progress.advance(rows_in(pieces))
-    return job.runner.submit(_join, *(shares[piece] for piece in job.census.pieces if piece in shares))
+    return job.runner.submit(_join_and_round, *(shares[piece] for piece in job.census.pieces if piece in shares))
 
 
 def _sample(pieces: list[Piece], problem: Problem) -> Pool:
@@ -62,6 +63,22 @@ def _sample(pieces: list[Piece], problem: Problem) -> Pool:
 
 def _join(*shares: Pool) -> Pool:
     return Pool(*map(np.concatenate, zip(*shares, strict=True)))
+
+
+def _join_and_round(*shares: Pool) -> Pool:
+    """Few distinct values leave a tree less to sort and fewer splits to try.
+
+    Thresholds fall between the steps, so the rows to predict need no rounding.
+    """
+    columns, classes = _join(*shares)
+    lowest, span = columns.min(axis=0), np.ptp(columns, axis=0)
+    step = np.where(span > 0, span / STEPS_PER_COLUMN, 1)
+    columns -= lowest  # in place throughout: the pool is large
+    columns /= step
+    columns.round(out=columns)
+    columns *= step
+    columns += lowest
+    return Pool(columns, classes)
 
 
 def _grow(number: int, pool: Pool, problem: Problem) -> Forest:
