@@ -70,6 +70,7 @@ ENTRIES: tuple[Entry, ...] = (
     Contestant("train", _TRAIN + " --workers {workers}", needs=_STORE, output="{store}/models/default"),
     Total("features+train", needs=_MODEL),
     Contestant("predict", _PREDICT + " --workers {workers}", "features", needs=_MODEL, output="{out}.parquet"),
+    Contestant("report", "yelpfe report {store} -o {out}.html --workers {workers}", needs=_MODEL, output="{out}.html"),
     Contestant("train-1", _TRAIN + " --name one --workers 1", "train", needs=_STORE, output="{store}/models/one"),
     Contestant("features-1", _FEATURES + " -o {out} --workers 1", "features"),
     *(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from yelpfe.models.training import train
     from yelpfe.pipeline import demo, run
     from yelpfe.recommenders.recommending import recommend
+    from yelpfe.reporting.job import report
     from yelpfe.search.nearest import similar
     from yelpfe.store.summary import info
     from yelpfe.store.view import Store, View
@@ -53,6 +54,7 @@ _HOMES = {
     "predict": "models.prediction.predict",
     "recommend": "recommenders.recommending.recommend",
     "reduce": "latent.reduction.reduce",
+    "report": "reporting.job.report",
     "run": "pipeline.run",
     "similar": "search.nearest.similar",
     "terms": "studies.words.terms",
@@ -85,6 +87,7 @@ __all__ = [
     "predict",
     "recommend",
     "reduce",
+    "report",
     "run",
     "similar",
     "terms",

@@ -9,7 +9,7 @@ __all__ = ["app", "main"]
 
 # Importing a module registers its commands, and `--help` lists them in this order.
 COMMAND_MODULES = (
-    *("features", "models", "evaluate", "terms", "studies"),
+    *("features", "report", "models", "evaluate", "terms", "studies"),
     *("similar", "latent", "embed", "recommend", "export", "doctor"),
 )
 for _name in COMMAND_MODULES:

@@ -1,0 +1,1 @@
+"""`report`: a store, its models and its results as one HTML page."""
