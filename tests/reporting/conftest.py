@@ -14,7 +14,8 @@ from tests.reporting.browser import find_chromium, show, start_chromium
 READ_PAGE = """
 const all = (root, selector) => [...root.querySelectorAll(selector)];
 const cells = row => all(row, "th, td:not(.track)").map(cell => cell.textContent || cell.title);
-const rows = figure => [...all(figure, "tr").map(cells), ...all(figure, "svg title").map(point => point.textContent.split(": "))];
+const points = figure => all(figure, "svg title").map(point => point.textContent.split(": "));
+const rows = figure => [...all(figure, "tr").map(cells), ...points(figure)];
 const figures = root => all(root, "figure").map(one => [one.firstElementChild.textContent, rows(one)]);
 return {
   header: document.querySelector("header").innerText,
