@@ -1,4 +1,6 @@
-"""`yelpfe report` on the command line."""
+"""`yelpfe report` on the command line, and at the end of `run` and `demo`."""
+
+from pathlib import Path
 
 import pytest
 
@@ -27,3 +29,22 @@ def test_a_wrong_place_is_refused(cli, copy, option, place, status):
     finished = cli("report", copy, option, copy / place)
     assert (finished.status, (copy / "manifest.json").read_bytes()) == (status, before)
     assert option in finished.stderr
+
+
+def test_a_demo_ends_with_a_report_that_says_it_is_invented(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert f"Report: {Path('yelpfe-demo', 'report.html')}" in cli("demo", "--reviews", 100).stdout
+    page = Path("yelpfe-demo", "report.html").read_text("utf-8")
+    assert "These reviews are invented" in page
+    assert "Model “default”" in page
+
+
+def test_a_report_that_fails_does_not_fail_the_run(cli, write_reviews, tmp_path):
+    command = ["run", write_reviews(tmp_path / "in.json", [{"stars": None}]), "-o", tmp_path / "store"]
+    page = Path(cli(*command, "--json").json()["report"])
+    assert "invented" not in page.read_text("utf-8")
+    page.unlink()
+    page.mkdir()
+    finished = cli(*command)
+    assert finished.status == 0
+    assert "The report was not written" in finished.stdout

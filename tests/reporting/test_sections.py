@@ -95,3 +95,11 @@ def test_a_store_opened_without_its_tokenizer(write_reviews, page_of, tmp_path):
     store = yelpfe.open(tmp_path / "store")
     assert dict(page_of(store)["figures"]["Commonest words"]) == {"hot": "2", "soup": "2"}
     assert "without the tokenizer" in page_of(store.select(since="2000"))["text"]["Words and foods"]
+
+
+def test_a_forest_has_scores_but_no_terms(copy, page_of):
+    model = yelpfe.train(copy, model="forest", with_="statistics", progress=False)
+    page = page_of(copy)
+    assert "A random forest that predicts stars from statistics." in page["text"]["Model “default”"]
+    assert page["figures"]["Accuracy on the test rows"][0] == ["Model", f"{model.scores.accuracy:.1%}"]
+    assert "Strongest terms" not in page["text"]["Model “default”"]

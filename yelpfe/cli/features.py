@@ -13,11 +13,11 @@ from yelpfe.cli.app import Options, Outcome, command
 from yelpfe.cli.options import Inputs, NewStore, Seed, StorePath, feature_arguments
 from yelpfe.cli.printing import say, short, suggest
 from yelpfe.cli.summaries import model_document, show_model, show_store, suggest_using
+from yelpfe.reporting.invented import INVENTED_NOTICE
 
 if TYPE_CHECKING:
     from yelpfe.pipeline import Run
 
-INVENTED_NOTICE = "These reviews are invented. They are not Yelp's, and scores on them say nothing about real ones."
 Reviews = Annotated[int, typer.Option(help="How many to invent.")]
 
 
@@ -71,7 +71,7 @@ def run(
     training: Options,
     compute: Options,
 ) -> Outcome:
-    """Extract features, then train a model."""
+    """Extract features, train a model, and write the report."""
     started = time.monotonic()
     result = yelpfe.run(inputs, output, **feature_arguments(features) | reading | filters | training | compute)
     return _ran(result, time.monotonic() - started)
@@ -104,14 +104,18 @@ def info(store: StorePath) -> Outcome:
 def _ran(result: "Run", seconds: float) -> Outcome:
     summary, model = yelpfe.info(result.store), result.model
     trained = model_document(model) if model else {"not_trained_because": result.not_trained_because}
+    page, no_page = result.report and result.report.path, result.not_reported_because
+    reported: Options = {"report": page} | ({} if page else {"not_reported_because": no_page})
 
     def show() -> None:
         show_store(summary, seconds)
         say("")
-        if model is None:
+        if model:
+            show_model(model, summary.store)
+        else:
             say(f"Training was skipped. {result.not_trained_because}")
-            return
-        show_model(model, summary.store)
-        suggest_using(model.name, summary.store)
+        say("", f"Report: {short(page)}" if page else f"The report was not written. {no_page}")
+        if model:
+            suggest_using(model.name, summary.store, model.uses_terms)
 
-    return Outcome(asdict(summary) | trained | {"seconds": seconds}, show)
+    return Outcome(asdict(summary) | trained | reported | {"seconds": seconds}, show)

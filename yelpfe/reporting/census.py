@@ -1,9 +1,10 @@
 """One pass over the small columns of a view, for the sums behind the report's figures."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -64,8 +65,13 @@ def take_census(view: View, engine: Engine) -> Census:
 
 
 def _read(pieces: list[Piece], scan: Scan, statistics: list[str]) -> Census:
-    tables = {piece: scan.read(piece, [*FIELDS, *statistics]) for piece in pieces}
-    return _count(pa.concat_tables(tables.values()), {piece: len(table) for piece, table in tables.items()}, statistics)
+    """Filters all the pieces at once: each use of a filter hashes the ids of its businesses anew."""
+    unfiltered = replace(scan, filters=())
+    reviews = pa.concat_tables(unfiltered.read(piece, [*FIELDS, *statistics]) for piece in pieces)
+    kept = scan.keeps(reviews)
+    by_piece = np.split(kept, np.cumsum([piece.n_rows for piece in pieces[:-1]], dtype=int))
+    rows = {piece: int(np.count_nonzero(of_piece)) for piece, of_piece in zip(pieces, by_piece, strict=True)}
+    return _count(reviews.filter(kept) if scan.filters else reviews, rows, statistics)
 
 
 def _count(reviews: pa.Table, rows: dict[Piece, int], statistics: list[str]) -> Census:

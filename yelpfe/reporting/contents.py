@@ -8,8 +8,9 @@ from yelpfe.errors import YelpfeError
 from yelpfe.reporting.blocks import Section
 from yelpfe.reporting.businesses import businesses_in, businesses_section
 from yelpfe.reporting.census import take_census
+from yelpfe.reporting.invented import INVENTED_NOTICE, is_demo
 from yelpfe.reporting.models import model_section
-from yelpfe.reporting.provenance import bare_name, is_demo, scope_of
+from yelpfe.reporting.provenance import bare_name, scope_of
 from yelpfe.reporting.quality import quality_section
 from yelpfe.reporting.results import result_section
 from yelpfe.reporting.reviews import headlines, stars_section, statistics_section
@@ -17,9 +18,8 @@ from yelpfe.reporting.words import words_section
 from yelpfe.store.summary import derived_names, model_names
 from yelpfe.store.view import View
 
-INVENTED_NOTICE = "These reviews are invented. They are not Yelp's, and scores on them say nothing about real ones."
 # What a saved file leads to when it is missing, cut short, or JSON of another shape.
-DAMAGE = (YelpfeError, OSError, LookupError, TypeError, ValueError, AttributeError)
+DAMAGE = (YelpfeError, OSError, LookupError, TypeError, ValueError, AttributeError, EOFError)
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,8 @@ def report(
 
 
 def _check_places(file: Location, folder: Location | None) -> None:
-    if not file.name.lower().endswith((".html", ".htm")) or file.is_folder():
-        raise UsageError(f"-o takes a file that ends in .html, and {file} is not one.")
+    if not file.name.lower().endswith((".html", ".htm")):
+        raise UsageError(f"-o takes a file that ends in .html, not {file.name!r}.")
     if folder and folder.exists() and not folder.is_folder():
         raise UsageError(f"--figures takes a folder, and {folder} is a file.")
 

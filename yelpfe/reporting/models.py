@@ -33,7 +33,7 @@ def _caveat(view: View, model: Model) -> str:
 
 
 def _lead(model: Model) -> str:
-    inputs = ", ".join([*["terms"] * getattr(model, "uses_terms", True), *model.covariates.groups])
+    inputs = ", ".join([*["terms"] * model.uses_terms, *model.covariates.groups])
     trained = (
         f"{KINDS.get(model.kind, model.kind)} that predicts {model.target.name} from {inputs}. "
         f"It was trained on {counted(model.training_rows, 'review')}"

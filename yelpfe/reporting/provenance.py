@@ -5,16 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from yelpfe.store.manifest import Manifest
 from yelpfe.store.scan import rows_in
 from yelpfe.store.view import View
 
-INVENTED = "yelpfe-invented-"  # begins the name of the folder that a demo's input lies in
 BY_NAME = ("city", "state", "category", "business")
-
-
-def is_demo(manifest: Manifest) -> bool:
-    return all(INVENTED in read.file for read in manifest.read)
 
 
 def bare_name(path: str) -> str:

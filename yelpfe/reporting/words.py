@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from yelpfe.engine import Needs
 from yelpfe.latent.terms import is_content
 from yelpfe.reporting.blocks import Bar, Bars, Section, counted
 from yelpfe.reporting.census import Census
@@ -13,13 +12,6 @@ SHOWN = 15
 CANDIDATES = 1_000  # more than there are stop words
 SAMPLE_REVIEWS = 100_000
 SAMPLE_PIECES = 120  # a piece's text is read whole, however few of its reviews pass the filters
-
-
-class _Sample(View):
-    @property
-    def extent(self) -> tuple[int, int, Needs]:
-        """Too little to start a cluster for, however large the store."""
-        return 1, 0, super().extent[2]
 
 
 def words_section(view: View, census: Census, seed: int) -> Section:
@@ -53,7 +45,7 @@ def _sample_of(view: View, census: Census, seed: int) -> tuple[View, int]:
     drawn = [pieces[number] for number in np.random.default_rng(seed % 2**32).permutation(len(pieces))[:SAMPLE_PIECES]]
     sizes = np.cumsum([census.rows[piece] for piece in drawn])
     drawn = drawn[: np.searchsorted(sizes, SAMPLE_REVIEWS) + 1]
-    return _Sample(view.location, view.manifest, view.scan.filters, sorted(drawn)), int(sizes[len(drawn) - 1])
+    return View(view.location, view.manifest, view.scan.filters, sorted(drawn)), int(sizes[len(drawn) - 1])
 
 
 def _content_words(view: View) -> list[TermCount]:
