@@ -33,7 +33,10 @@ class Run:
 
 
 def run(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any) -> Run:
-    """`extract`, `train` and `report` on one cluster. Takes the first two's options, and extracts what `with_` needs."""
+    """`extract`, `train` and `report`, on one cluster.
+
+    Takes the options of the first two, and extracts what `with_` needs.
+    """
     extracting, training = (_options_of(step, options) for step in (extract, train))
     extracting |= {name: options[name] for name in STORE_OPTIONS & options.keys()}
     extracting |= {group: True for group in Training(**training).groups if group in EXTRAS}

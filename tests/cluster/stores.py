@@ -3,18 +3,19 @@
 import hashlib
 
 from yelpfe.location import Location
+from yelpfe.reporting.job import REPORT
 from yelpfe.store.manifest import MANIFEST, WORK
 
 
 def checksums(store):
-    """Of each file by its path, models included. Locks and work in progress are no part of a store."""
+    """Of each file by its path, models included. Locks, work in progress and the dated report are left out."""
     root = Location.of(store)
     paths = root.fs.find(root.url)
     prefix = f"{root.url.rpartition('://')[2]}/"
     return {
         name: hashlib.sha256((root / name).read_bytes()).hexdigest()
         for name in (path.removeprefix(prefix) for path in paths)
-        if not name.startswith((".", WORK)) and "/.lock" not in name
+        if not name.startswith((".", WORK, REPORT)) and "/.lock" not in name
     }
 
 

@@ -50,7 +50,7 @@ def page_of(chromium, tmp_path):
 def studied(dataset, tmp_path_factory):
     """A store of several parts, with a model, topics and LSA. Tests share it."""
     folder = tmp_path_factory.mktemp("studied")
-    store = yelpfe.extract(dataset, folder, block_size="700kB", readability=True, progress=False)
+    store = yelpfe.extract(dataset, folder, block_size="1MB", readability=True, progress=False)
     yelpfe.train(store, progress=False)
     yelpfe.topics(store, 3, progress=False)
     yelpfe.reduce(store, 4, progress=False)

@@ -100,6 +100,6 @@ def test_a_store_opened_without_its_tokenizer(write_reviews, page_of, tmp_path):
 def test_a_forest_has_scores_but_no_terms(copy, page_of):
     model = yelpfe.train(copy, model="forest", with_="statistics", progress=False)
     page = page_of(copy)
-    assert "A random forest that predicts stars from statistics." in page["text"]["Model “default”"]
+    assert "A random forest that predicts stars from statistics, lsa." in page["text"]["Model “default”"]
     assert page["figures"]["Accuracy on the test rows"][0] == ["Model", f"{model.scores.accuracy:.1%}"]
     assert "Strongest terms" not in page["text"]["Model “default”"]
