@@ -4,6 +4,7 @@ import contextlib
 import errno
 import io
 import json
+import operator
 import os
 import shutil
 import uuid
@@ -137,7 +138,12 @@ class Location:
             file.write(data)
 
     def write_json(self, document: Any) -> None:
-        self.write_bytes(json.dumps(document, indent=1).encode())
+        self.write_bytes(json.dumps(document, indent=1, default=operator.index).encode())  # for NumPy's integers
+
+    def check_writable(self) -> None:
+        """Before long work whose result goes here."""
+        if self.is_local and self.exists() and not os.access(self.url, os.W_OK):
+            raise YelpfeError(f"{self} is read-only, so the result can't be saved. Work on a copy.")
 
     def make_folder(self) -> None:
         """Object stores have no folders, and need none."""

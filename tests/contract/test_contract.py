@@ -1,6 +1,7 @@
 """What every model promises."""
 
 import importlib
+import os
 import pkgutil
 import shutil
 import zipfile
@@ -92,6 +93,13 @@ def test_a_view_without_reviews_gets_a_clear_message(case, fitted):
     with pytest.raises(YelpfeError, match="filters"):
         case.fit(store.select(since="2030"))
     np.testing.assert_equal(case.outcome(case.load(store)), case.outcome(result))
+
+
+def test_a_read_only_store_is_refused_before_the_work(planted, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: not str(path).startswith(planted.location.url))
+    for fit in (yelpfe.train, yelpfe.reduce, yelpfe.topics, yelpfe.embed):
+        with pytest.raises(YelpfeError, match="read-only"):
+            fit(planted)
 
 
 def test_an_empty_text_or_an_unknown_id_gets_a_clear_message(case, fitted):

@@ -51,6 +51,14 @@ def test_without_gensim_only_training_is_refused(own_store, cli, monkeypatch):
     np.testing.assert_array_equal(yelpfe.load_embedding(own_store).vectors, trained.vectors)
 
 
+def test_asking_for_neighbours_never_replaces_what_is_saved(own_store, cli):
+    trained = yelpfe.embed(own_store.select(since="2015"), **QUICK)
+    answer = cli("embed", own_store.location, "--nearest", "pizza", "--json").json()
+    assert answer["nearest"] == {"pizza": trained.nearest("pizza").to_dicts()}
+    assert cli("embed", own_store.location, "--nearest", "pizza", "--window", 2).status == 2
+    assert yelpfe.load_embedding(own_store).review_vectors().equals(trained.review_vectors())
+
+
 def test_on_one_thread_the_seed_decides(own_store):
     one, same, other = (
         yelpfe.embed(own_store, name=name, seed=seed, workers=1, review_vectors=False, **QUICK).vectors

@@ -71,3 +71,26 @@ def test_users_need_two_places(build):
     store = build([{"user_id": f"u{number % 4}", "business_id": f"b{number % 2}"} for number in range(6)])
     with pytest.raises(YelpfeError, match="nothing to hold out"):
         yelpfe.recommend(store, evaluate=True)
+
+
+def test_nothing_that_users_wrote_after_the_view_reaches_a_method(planted_records, build, evaluated):
+    reviews, businesses = planted_records
+    elsewhere = {"Ayr": "b-pizza-Bath-0", "Bath": "b-pizza-Ayr-0"}
+    later = [
+        one
+        | {"review_id": f"later-{number}", "business_id": elsewhere[one["user_id"].split("-")[2]], "date": "2024-01-01"}
+        for number, one in enumerate(filter(is_latest, reviews))
+    ]
+    assert yelpfe.recommend(build(reviews + later, businesses).select(until="2020"), evaluate=True) == evaluated
+
+
+def test_a_liking_that_was_revised_outside_the_view_is_no_reason(planted_records, build):
+    reviews, businesses = planted_records
+    user = reviews[0]["user_id"]
+    revised = [one | {"stars": 1, "date": "2024-01-01"} for one in reviews if one["user_id"] == user]
+    found = yelpfe.recommend(build(reviews + revised, businesses).select(until="2020"), user, seed=np.int64(1))
+    assert {one.method for one in found} == {"popular"}
+
+
+def test_most_reviewed_stands_for_a_business(town):
+    assert yelpfe.recommend(town, like="most-reviewed") == yelpfe.recommend(town, like=town.most_reviewed())

@@ -72,10 +72,17 @@ def test_a_view_too_large_for_memory_is_not_kept(cut_store, monkeypatch):
     assert corpus.corpus_of(cut_store.select(since="2010"), may_keep=True).kept is None
 
 
-@pytest.mark.parametrize("wrong", [{}, {"text": "a", "review": "b"}, {"text": "a", "top": 0}, {"text": ["a", None]}])
+@pytest.mark.parametrize(
+    "wrong", [{}, {"text": "a", "review": "b"}, {"text": "a", "top": 0}, {"text": ["a", None]}, {"review": "\udcff"}]
+)
 def test_wrong_usage(cut_store, wrong):
     with pytest.raises(UsageError):
         yelpfe.similar(cut_store, **wrong)
+
+
+def test_the_output_never_replaces_a_file_of_the_store(cut_store):
+    with pytest.raises(UsageError, match="belongs to the store"):
+        yelpfe.similar(cut_store, "soup", output=f"{cut_store.location}/words.parquet")
 
 
 def test_the_command_takes_a_file_of_queries_and_saves_text_as_text(write_reviews, cli, tmp_path):

@@ -46,8 +46,9 @@ def embed(
 ) -> Outcome:
     """Train word2vec, and give each review the mean vector of its words."""
     view = yelpfe.open(store).select(**filters)
+    is_query = bool(nearest) and not food
     embedding = yelpfe.embed(
-        view, food=food, review_vectors=food or not nearest, seed=filters["seed"], **word2vec, **compute
+        view, food=food, review_vectors=not is_query, keep_saved=is_query, seed=filters["seed"], **word2vec, **compute
     )
     summary, neighbours = embedding.summary(), {word: embedding.nearest(word, top) for word in nearest or []}
     document = summary | {"nearest": {word: found.to_dicts() for word, found in neighbours.items()}}

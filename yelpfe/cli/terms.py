@@ -10,7 +10,7 @@ from yelpfe.cli import options
 from yelpfe.cli.app import Options, Outcome, command
 from yelpfe.cli.options import StorePath, is_filtered
 from yelpfe.cli.printing import show_table
-from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.errors import UsageError
 
 if TYPE_CHECKING:
     from yelpfe.models.strongest import TermWeight
@@ -30,11 +30,6 @@ def terms(
         if is_filtered(filters):
             raise UsageError("Filters don't apply to a saved model's terms. Train a model with those filters instead.")
         weights = yelpfe.terms(store, top=top, food=food, name=name)
-        if not weights and not yelpfe.load_model(store, name).uses_terms:
-            raise YelpfeError(
-                f"The model {name!r} learned from columns, and has no weights for terms. "
-                "`yelpfe predict --text` shows which columns move a prediction."
-            )
         return Outcome({"terms": [asdict(term) for term in weights]}, lambda: _show_weights(weights))
     counts = yelpfe.terms(yelpfe.open(store).select(**filters), top=top, food=food, name=None, **compute)
     rows = [(word.term, word.count, word.doc_freq) for word in counts]

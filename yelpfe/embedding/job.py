@@ -14,7 +14,7 @@ from yelpfe.embedding.settings import EmbeddingSettings
 from yelpfe.embedding.skip_gram import check_installed
 from yelpfe.embedding.vectors import WordVectors
 from yelpfe.engine import ComputeOptions, Engine, Runner, open_engine
-from yelpfe.errors import SetbackError, YelpfeError
+from yelpfe.errors import SetbackError, UsageError, YelpfeError
 from yelpfe.location import PathLike
 from yelpfe.store.derived import deriving, find_derived
 from yelpfe.store.parts import write_parts
@@ -31,6 +31,7 @@ def embed(
     *,
     food: bool = False,
     review_vectors: bool = True,
+    keep_saved: bool = False,
     dimensions: int = EmbeddingSettings.dimensions,
     window: int = EmbeddingSettings.window,
     min_count: int = EmbeddingSettings.min_count,
@@ -42,12 +43,13 @@ def embed(
 ) -> Embedding:
     """Train word2vec, and give each review the mean vector of its words, or with `food` of its food words.
 
-    What is saved under `name` for the same reviews and settings is used again.
+    What is saved under `name` for the same reviews and settings is used again. With `keep_saved`, one of other
+    reviews or settings is never replaced: it is used if none are given, and else the call is refused.
     """
     settings = EmbeddingSettings(dimensions, window, min_count, max_words, epochs, seed)
     view = as_view(store)
     folder = FOOD_WORDS if food else ALL_WORDS
-    embedding = _reusable(view, settings, name)
+    embedding = _reusable(view, settings, name, keep_saved)
     if embedding is None:
         check_installed()
     lacks_reviews = review_vectors and not (embedding and _has_reviews(embedding, folder))
@@ -69,13 +71,19 @@ def embed(
         return _with_reviews(engine, runner, view, embedding, folder) if lacks_reviews else embedding
 
 
-def _reusable(view: View, settings: EmbeddingSettings, name: str) -> Embedding | None:
+def _reusable(view: View, settings: EmbeddingSettings, name: str, keep_saved: bool) -> Embedding | None:
     saved = find_derived(view.location, name)
     if saved is None or saved.command != COMMAND:
         return None
-    if saved.is_of_view(view) and saved.details["settings"] == asdict(settings):
+    is_kept = keep_saved and saved.is_of_store(view)
+    is_any_wanted = is_kept and view.is_whole and settings == EmbeddingSettings()
+    if is_any_wanted or (saved.is_of_view(view) and saved.details["settings"] == asdict(settings)):
         with contextlib.suppress(YelpfeError):  # what is damaged is made again
             return Embedding.read(saved, view)
+    elif is_kept:
+        raise UsageError(
+            f"{saved.folder} is of other reviews or settings. Leave those options out to ask it, or give a new --name."
+        )
     else:
         notice = f"{saved.folder} is of other reviews or settings, and will be replaced. Another --name keeps both."
         print(notice, file=sys.stderr, flush=True)

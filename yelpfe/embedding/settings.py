@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from yelpfe.errors import UsageError
-from yelpfe.text.settings import as_option
+from yelpfe.checks import check_count, check_seed
 
 WORDS_TO_TRAIN_ON = 25_000_000  # a smaller corpus is passed over several times
 MAX_DEFAULT_EPOCHS = 20
@@ -22,7 +21,6 @@ LIMITS = {
     "min_count": (1, 10**9),
     "max_words": (2, 800_000),  # each needs a key in the corpus file
     "epochs": (1, 1000),
-    "seed": (0, 2**32 - 1),
 }
 
 
@@ -37,9 +35,8 @@ class EmbeddingSettings:
 
     def __post_init__(self) -> None:
         for name, (least, most) in LIMITS.items():
-            value = getattr(self, name)
-            if not (isinstance(value, int) and least <= value <= most) and (name, value) != ("epochs", None):
-                raise UsageError(f"{as_option(name)} takes a whole number from {least} to {most:,}, not {value}.")
+            check_count(name, getattr(self, name), most, least=least)
+        check_seed(self.seed)
 
     def epochs_for(self, corpus_words: int) -> int:
         return self.epochs or min(math.ceil(WORDS_TO_TRAIN_ON / corpus_words), MAX_DEFAULT_EPOCHS)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from yelpfe.checks import check_count
 from yelpfe.compiled import Array, kernel
 from yelpfe.embedding.lexicon import Lexicon
 from yelpfe.errors import UsageError, YelpfeError
@@ -59,8 +60,7 @@ class WordVectors:
 
     def nearest(self, word: str, top: int = 10) -> Records[Neighbour]:
         """The other words with the highest cosine to this one, or to the mean of several."""
-        if top < 1:
-            raise UsageError(f"top must be 1 or more, not {top}.")
+        check_count("top", top)
         ids = self._ids_of(word)
         query = self.vectors[ids].mean(axis=0)
         scores = self.vectors @ query / (self._lengths * np.linalg.norm(query))

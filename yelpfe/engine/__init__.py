@@ -3,6 +3,16 @@
 from yelpfe.engine.needs import Needs, WorkerFacts
 from yelpfe.engine.progress import Progress
 from yelpfe.engine.runner import Handle, Runner
-from yelpfe.engine.session import ComputeOptions, Engine, open_engine
+from yelpfe.engine.session import ComputeOptions, Engine, compute_among, open_engine
 
-__all__ = ["ComputeOptions", "Engine", "Handle", "Needs", "Progress", "Runner", "WorkerFacts", "open_engine"]
+__all__ = [
+    "ComputeOptions",
+    "Engine",
+    "Handle",
+    "Needs",
+    "Progress",
+    "Runner",
+    "WorkerFacts",
+    "compute_among",
+    "open_engine",
+]

@@ -3,12 +3,13 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import cached_property
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
+from yelpfe.checks import check_count
 from yelpfe.engine.needs import Needs, WorkerFacts, check_disk, memory_problem
 from yelpfe.engine.progress import Progress
 from yelpfe.engine.runner import InlineRunner, Runner, ThreadRunner
@@ -35,13 +36,17 @@ class ComputeOptions(TypedDict, total=False):
     progress: bool
 
 
+def compute_among(options: Mapping[str, Any], others: Collection[str]) -> ComputeOptions:
+    """All but the `others`, so that a misspelled option reaches the engine, which refuses it."""
+    return cast(ComputeOptions, {name: value for name, value in options.items() if name not in others})
+
+
 class Engine:
     def __init__(self, options: ComputeOptions, resources: contextlib.ExitStack) -> None:
         if unknown := options.keys() - ComputeOptions.__optional_keys__:
             raise UsageError(f"Unknown option: {', '.join(sorted(unknown))}.")
         self._workers = options.get("workers")
-        if self._workers is not None and self._workers < 1:
-            raise UsageError(f"--workers must be 1 or more, not {self._workers}.")
+        check_count("workers", self._workers)
         limit = options.get("memory_limit")
         self._memory_limit = None if limit is None else parse_size(limit, "--memory-limit")
         self._scheduler = options.get("scheduler") or _scheduler_in_use()

@@ -15,7 +15,7 @@ from yelpfe.exporting import npz, parquet, svmlight
 from yelpfe.exporting.request import Request, Weigher
 from yelpfe.location import Location, PathLike
 from yelpfe.store.parquet import COUNT_COLUMNS
-from yelpfe.store.table_files import table_file
+from yelpfe.store.table_files import check_not_stored, check_output_file, table_file
 from yelpfe.store.targets import Names
 from yelpfe.store.view import View, as_view
 from yelpfe.store.weighting import Scheme, check_dtype, uses_idf
@@ -59,7 +59,7 @@ def export(
     names = _checked_columns(view.schema, columns, format)
     dtype = dtype or (np.float64 if uses_idf(weighting) else np.int32)
     check_dtype(weighting, dtype)
-    _check_target(target, format)
+    _check_target(target, format, view.location)
     if format == "svmlight":
         _check_label(view.schema, label)
     if not any(map(len, view.tables(["stars"]))):
@@ -121,11 +121,12 @@ def _checked_columns(schema: pa.Schema, columns: Names, format: Format) -> list[
     return list(dict.fromkeys(names or USUAL_COLUMNS))
 
 
-def _check_target(target: Location, format: Format) -> None:
+def _check_target(target: Location, format: Format, store: Location) -> None:
     if format == "parquet":
+        check_not_stored(target, store)
         parquet.check_folder(target)
-    elif target.is_folder():
-        raise UsageError(f"{target} is a folder. Give -o the name of a file.")
+    else:
+        check_output_file(target, store)
 
 
 def _check_label(schema: pa.Schema, label: str) -> None:

@@ -3,8 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from yelpfe.arrow import whole
 from yelpfe.exporting.request import Request, Weigher
-from yelpfe.store.parquet import COUNT_COLUMNS, whole
+from yelpfe.store.parquet import COUNT_COLUMNS
 from yelpfe.text.strings import Strings
 
 

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from yelpfe.checks import as_option
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
 from yelpfe.sources.options import Reading
 from yelpfe.store.manifest import Manifest
-from yelpfe.text.settings import TextSettings, as_option
+from yelpfe.text.settings import TextSettings
 
 # Not the dates: an append is most often of the time after them.
 LASTING_FILTERS = ("city", "state", "category", "business", "sample")

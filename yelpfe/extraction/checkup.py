@@ -5,9 +5,9 @@ import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack, cast
+from typing import Unpack
 
-from yelpfe.engine import ComputeOptions, Needs, WorkerFacts, open_engine
+from yelpfe.engine import ComputeOptions, Needs, WorkerFacts, compute_among, open_engine
 from yelpfe.extraction.building import disk_needed
 from yelpfe.location import Location, PathLike
 from yelpfe.sources.discovery import discover
@@ -35,10 +35,10 @@ def doctor(
     **options: Unpack[DoctorOptions],
 ) -> Checkup:
     """Check that this machine, or a cluster, could turn `inputs` into a store at `output`."""
-    compute = {name: value for name, value in options.items() if name not in ReadOptions.__optional_keys__}
+    compute = compute_among(options, ReadOptions.__optional_keys__)
     found = None if inputs is None else discover(inputs, Reading.of(options))
     root = None if output is None else Location.of(output)
-    with open_engine(cast(ComputeOptions, compute)) as engine, _trial_folder(root) as folder:
+    with open_engine(compute) as engine, _trial_folder(root) as folder:
         reads = {file.url: file.size for file in found.files} if found else {}
         scheduler, workers = engine.examine(Needs(reads, folder, disk_needed(found, folder) if found and folder else 0))
     return Checkup(scheduler, workers, list(reads), root.url if root else None)

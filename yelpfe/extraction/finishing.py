@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from yelpfe.arrow import whole
 from yelpfe.business import business_features
 from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
@@ -17,7 +18,7 @@ from yelpfe.store.arrow_files import read_arrow
 from yelpfe.store.filters import BUSINESS_COLUMNS, Filter, is_in
 from yelpfe.store.frequencies import Frequencies, add_frequencies, doc_freq_of
 from yelpfe.store.manifest import TERMS, WORDS
-from yelpfe.store.parquet import open_reader, open_writer, read_table, whole, write_table
+from yelpfe.store.parquet import open_reader, open_writer, read_table, write_table
 from yelpfe.text.strings import offsets_of
 
 BUSINESSES_PER_ROW_GROUP = 1 << 14

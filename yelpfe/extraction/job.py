@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
-from yelpfe.engine import ComputeOptions, Engine, open_engine
+from yelpfe.engine import ComputeOptions, Engine, compute_among, open_engine
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.extraction.appending import inherit_filters, inherit_reading, inherit_settings
 from yelpfe.extraction.building import build
@@ -53,7 +53,7 @@ def extract(
     settings, reading, wanted = _read_options(options, root, append)
     usual_size = ENTITIES_BLOCK_SIZE if settings.entities else DEFAULT_BLOCK_SIZE
     block_bytes = parse_size(usual_size if block_size is None else block_size, "--block-size")
-    with open_engine(cast(ComputeOptions, _only(options, options.keys() - STORE_OPTIONS))) as engine:
+    with open_engine(compute_among(options, STORE_OPTIONS)) as engine:
         found = discover(inputs, reading)
         found.check_options()
         check_writable(root)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from yelpfe.checks import check_count, check_seed
 from yelpfe.compiled import Array
 from yelpfe.engine import Engine, Runner
-from yelpfe.errors import UsageError, YelpfeError
+from yelpfe.errors import YelpfeError
 from yelpfe.latent.census import Census, take_census
 from yelpfe.latent.columns import Columns
 from yelpfe.latent.ranking import largest
@@ -98,12 +99,9 @@ def open_matrix(
 
 
 def check_options(seed: int, **counts: int | None) -> None:
-    if not 0 <= seed < 2**32:
-        raise UsageError(f"--seed takes a number from 0 to {2**32 - 1}, not {seed}.")
+    check_seed(seed)
     for name, value in counts.items():
-        if value is not None and (not isinstance(value, int | np.integer) or value < 1):
-            option = "-" * min(len(name), 2) + name.replace("_", "-")
-            raise UsageError(f"{option} takes a whole number from 1 up, not {value!r}.")
+        check_count(name, value)
 
 
 def _sum_up(

@@ -28,7 +28,7 @@ def followed_by_pca(matrix: Matrix, lsa: Projection, size: int, is_sparse: bool)
         model = SparsePCA(size, alpha=alpha, random_state=0) if is_sparse else PCA(size, svd_solver="full")
         # Both see data only through its scatter matrix, which these few centred rows share with all the reviews.
         roots = (axes * spreads).T / np.sqrt(2)
-        mixing = model.fit(np.vstack([roots, -roots])).transform(np.eye(lsa.width))
+        mixing = model.fit(np.vstack([roots, -roots])).transform(np.eye(lsa.width)).reshape(lsa.width, -1)
         components, offset = lsa.components @ mixing.astype(np.float32), (-mean @ mixing).astype(np.float32)
     return Projection(lsa.columns, components, offset), model.components_.T
 

@@ -30,6 +30,7 @@ class Saved:
 
     def __init__(self, derived: Derived, settings: TextSettings) -> None:
         self._derived, self._settings = derived, settings
+        self._is_stale = False
         self.name = derived.folder.name
         self.n_reviews: int = derived.details["reviews"]
         self.n_columns: int = derived.details["columns"]
@@ -44,7 +45,9 @@ class Saved:
                 f"{view.location} was rebuilt with other features since {name!r} was made. "
                 f"Run `yelpfe {cls.COMMAND}` again."
             )
-        return cls(derived, view.settings)
+        loaded = cls(derived, view.settings)
+        loaded._is_stale = not derived.is_of_store(view)
+        return loaded
 
     @property
     def path(self) -> str:
@@ -56,6 +59,11 @@ class Saved:
         return {"name": self.name, "path": self.path} | details
 
     def _read_parts(self) -> "pd.DataFrame":
+        if self._is_stale:
+            raise YelpfeError(
+                f"The store's reviews have changed since {self.name!r} was made, so its {self.PARTS} no longer match "
+                f"them. It still works on new text. For these reviews, run `yelpfe {self.COMMAND}` again."
+            )
         return pa.concat_tables(map(read_table, self._derived.parts(self.PARTS))).to_pandas()
 
     def _counts_of(self, texts: Iterable[str]) -> Iterator[Counts]:

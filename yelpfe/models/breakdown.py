@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from yelpfe.arrow import whole
 from yelpfe.compiled import Array
 from yelpfe.models.intervals import effective_rows, wilson
 from yelpfe.models.model import Model
@@ -15,7 +16,6 @@ from yelpfe.models.overlap import keys_of
 from yelpfe.models.scores import Scores, Tally, star_hits
 from yelpfe.store.filters import fold_city
 from yelpfe.store.join import Businesses, take_known
-from yelpfe.store.parquet import whole
 
 # What --by takes -> the businesses' column that it reads.
 DIMENSIONS = {"city": "city", "state": "state", "category": "categories", "year": None}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from yelpfe.checks import check_count, check_seed
 from yelpfe.errors import UsageError
 from yelpfe.models.groups import GROUPS, LSA, OF_VECTORS, WORD_MEANS, check_no_leak, chosen_from, holds_target
 from yelpfe.store.manifest import check_name
@@ -89,10 +90,9 @@ class Training:
             raise UsageError(f"--class-weight can only be balanced, not {self.class_weight!r}.")
         if self.penalty not in (None, "l1", "l2"):
             raise UsageError(f"--penalty is l1 or l2, not {self.penalty!r}.")
-        if not 0 <= self.seed < 2**32:
-            raise UsageError(f"--seed takes a number from 0 to {2**32 - 1}, not {self.seed}.")
-        _check_count("--components", self.components, MAX_COMPONENTS)
-        _check_count("--trees", self.trees, MAX_TREES)
+        check_seed(self.seed)
+        check_count("components", self.components, MAX_COMPONENTS)
+        check_count("trees", self.trees, MAX_TREES)
         check_name(self.name)
 
     def _check_together(self) -> None:
@@ -105,8 +105,3 @@ class Training:
             raise UsageError("--no-terms leaves nothing to learn from. Add columns, such as --with lsa.")
         if self.components and not self.uses_vectors:
             raise UsageError("--components is the length of a review's vectors. Add --with lsa or --with embedding.")
-
-
-def _check_count(option: str, count: int | None, most: int) -> None:
-    if count is not None and not (isinstance(count, int) and 1 <= count <= most):
-        raise UsageError(f"{option} takes a whole number from 1 to {most:,}, not {count!r}.")

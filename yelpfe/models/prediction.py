@@ -2,15 +2,14 @@
 
 import contextlib
 import uuid
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Unpack, cast, overload
+from typing import TYPE_CHECKING, Unpack, overload
 
 import numpy as np
 import pyarrow as pa
 
-from yelpfe.engine import ComputeOptions, Engine, open_engine
+from yelpfe.engine import ComputeOptions, Engine, compute_among, open_engine
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.models.model import Explanation, Model
@@ -31,8 +30,7 @@ from yelpfe.sources.intake import Intake
 from yelpfe.sources.options import Reading, ReadOptions
 from yelpfe.sources.rejects import Reject, to_json_lines
 from yelpfe.sources.schema import REVIEWS
-from yelpfe.store.manifest import BUSINESSES, MANIFEST, TERMS, WORDS
-from yelpfe.store.manifest import REVIEWS as REVIEWS_FOLDER
+from yelpfe.store.manifest import MANIFEST
 from yelpfe.store.scan import Scan, in_groups, rows_in
 from yelpfe.store.summary import root_of
 from yelpfe.store.table_files import check_table_file, table_file
@@ -106,9 +104,9 @@ def predict(
             raise UsageError("--text goes alone: give either it, or INPUT and -o.")
         return model.explain(text)
     found = None if inputs is None else _discover(inputs, Reading.of(options), model)
-    compute = {name: value for name, value in options.items() if name not in ReadOptions.__optional_keys__}
+    compute = compute_among(options, ReadOptions.__optional_keys__)
     target = None if output is None else _checked_output(Location.of(output), root_of(store), found)
-    with open_engine(cast(ComputeOptions, compute)) as engine, contextlib.ExitStack() as resources:
+    with open_engine(compute) as engine, contextlib.ExitStack() as resources:
         no_rows = model, REVIEWS.empty_table(), np.empty((0, len(model.classes)))
         if found:
             scan = _scan_for_files(store, model)
@@ -154,29 +152,23 @@ def _work_folder(engine: Engine, model_folder: Location, target: Location | None
 
 
 def _checked_output(target: Location, store: Location, inputs: Inputs | None) -> Location:
-    check_table_file(target)
-    is_input = inputs and any(file.url == target.url for file in inputs.files)
-    is_stored = target.parent == store / REVIEWS_FOLDER or target in (
-        store / name for name in (BUSINESSES, TERMS, WORDS)
-    )
-    if is_input or is_stored:
-        raise UsageError(f"{target} belongs to the {'input' if is_input else 'store'}. Give -o another name.")
+    check_table_file(target, store)
+    if inputs and any(file.url == target.url for file in inputs.files):
+        raise UsageError(f"{target} belongs to the input. Give -o another name.")
     return target
 
 
 def _score_files(engine: Engine, folder: Location, model: Model, intake: Intake, scan: Scan | None) -> Iterator[Scored]:
     runner = intake.runner(engine)
     blocks = intake.blocks(runner, ("review",))
-    lines_seen: Counter[str] = Counter()
     with engine.progress("Predicting", intake.n_bytes, "bytes") as progress:
         for block, scored in runner.map(
             score_block, blocks, runner.submit(read_model, folder, model.settings.tokenizer), scan
         ):
             block.release()  # only now: until its result is here, a lost task may be run again
             intake.enter(block, scored.account)
-            lines_before = block.source.form.lines_before + lines_seen[block.source.name]
+            lines_before = intake.lines_before()[block.name] if scored.rejects else 0
             yield scored._replace(rejects=[reject.after(lines_before) for reject in scored.rejects])
-            lines_seen[block.source.name] += scored.account.n_lines
             progress.advance(block.n_bytes)
     if all(source.layout.kind == "business" for source in intake.sources):
         raise YelpfeError("The input holds businesses only. Give a review file.")

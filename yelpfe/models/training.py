@@ -76,6 +76,7 @@ def train(
         seed=seed,
     )
     view = as_view(store)
+    view.location.check_writable()
     source = Source(view.scan, options.predicted, options.test_split)
     source.target.check(view.schema, source.businesses)
     check_stored(options.groups, view.schema, view.manifest.businesses)

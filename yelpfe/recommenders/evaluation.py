@@ -41,7 +41,7 @@ class Evaluation:
 def evaluate(fitting: Fitting, view: View) -> Evaluation:
     visits = fitting.gather()
     held_out = visits.latest_of_each_user()
-    visits = visits.without(held_out)
+    visits = visits.before(held_out)
     chosen = chosen_places(view, visits.business_ids)
     eligible = _eligible(visits, held_out, chosen)
     n_users = min(len(eligible), MAX_SCORES // len(chosen))
@@ -66,7 +66,8 @@ def _eligible(visits: Visits, held_out: Array, chosen: Array) -> Array:
         is_eligible &= ~visits.reviewed()[users, places]
     if not is_eligible.any():
         raise YelpfeError(
-            "No user has reviewed two places, so there is nothing to hold out. Use more reviews, or wider filters."
+            "No user has reviewed two places and the later one only once, so there is nothing to hold out. "
+            "Use more reviews, or wider filters."
         )
     return np.column_stack([users, places])[is_eligible]
 

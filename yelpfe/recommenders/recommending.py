@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
+from yelpfe.checks import check_count, check_seed
 from yelpfe.engine import ComputeOptions, Engine, open_engine
 from yelpfe.errors import UsageError
 from yelpfe.location import PathLike
@@ -9,6 +10,7 @@ from yelpfe.recommenders import storage
 from yelpfe.recommenders.answers import Question, Recommendations
 from yelpfe.recommenders.recommender import BLEND, METHODS, POPULAR
 from yelpfe.recommenders.scope import chosen_places, everywhere, says_where
+from yelpfe.store.filters import MOST_REVIEWED
 from yelpfe.store.view import View, as_view
 
 if TYPE_CHECKING:
@@ -67,7 +69,9 @@ def recommend(
             storage.save(recommender, learnt, seed)
     chosen = chosen_places(view, recommender.places.table["business_id"])
     question = Question(recommender, method, top, chosen, is_local=not says_where(view))
-    return question.for_user(user) if user else question.like(str(like))
+    if user:
+        return question.for_user(user)
+    return question.like(view.most_reviewed() if like == MOST_REVIEWED else str(like))
 
 
 def _fitting(engine: Engine, view: View, seed: int, compute: ComputeOptions) -> "Fitting":
@@ -86,7 +90,5 @@ def _check(ids: list[str | None], evaluate: bool, method: str, top: int, seed: i
         raise UsageError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
     if method == POPULAR and ids[1]:
         raise UsageError("`popular` does not compare places. Choose another --method for --like.")
-    if top < 1:
-        raise UsageError(f"--top must be 1 or more, not {top}.")
-    if not 0 <= seed < 2**32:
-        raise UsageError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
+    check_count("top", top)
+    check_seed(seed)

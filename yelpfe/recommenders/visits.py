@@ -52,17 +52,23 @@ class Visits:
         reviews = self._in_order(self.is_learnt & (self.users != NOBODY))
         return _last_of_each(reviews, self.users[reviews])
 
-    def without(self, reviews: Array) -> Self:
-        is_known = self.is_known.copy()
-        is_known[reviews] = False
+    def before(self, held_out: Array) -> Self:
+        """Without those reviews, one for each user, or any that the same user wrote later, even outside the view."""
+        turns = np.empty_like(self.by_time)
+        turns[self.by_time] = np.arange(len(turns))
+        first_unknown = np.full(len(self.user_ids) + 1, len(turns), turns.dtype)  # the last is NOBODY's
+        first_unknown[self.users[held_out]] = turns[held_out]
+        is_known = self.is_known & (turns < first_unknown[self.users])
         return replace(self, is_known=is_known, is_learnt=self.is_learnt & is_known)
 
     def verdicts(self) -> Array:
-        """The rated reviews that count: a user's latest of each place, and all that have no user."""
-        is_rated = self.is_learnt & (self.stars != UNRATED)
+        """The view's rated reviews that count: all that have no user, and those that their user has not revised."""
+        is_rated = self.is_known & (self.stars != UNRATED) & (self.businesses != NOBODY)
         signed = self._in_order(is_rated & (self.users != NOBODY))
         pairs = self.users[signed].astype(np.int64) * len(self.business_ids) + self.businesses[signed]
-        return np.concatenate([_last_of_each(signed, pairs), np.flatnonzero(is_rated & (self.users == NOBODY))])
+        verdicts = np.concatenate([_last_of_each(signed, pairs), np.flatnonzero(is_rated & (self.users == NOBODY))])
+        in_view: Array = verdicts[self.is_learnt[verdicts]]
+        return in_view
 
     def likes(self, verdicts: Array) -> csr_array:
         """How much each user likes each place."""

@@ -9,6 +9,7 @@ from typing import Unpack
 import numpy as np
 import pyarrow as pa
 
+from yelpfe.checks import check_count
 from yelpfe.engine import ComputeOptions, Runner, open_engine
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.featurize import featurizer_for
@@ -63,8 +64,10 @@ def similar(
     A view that takes under 1 GB stays in memory for the next search, until it is dropped, unless told otherwise.
     """
     texts, ids = ([one] if isinstance(one, str) else [] if one is None else list(one) for one in (text, review))
-    _check(texts, ids, top, output)
+    _check(texts, ids, top)
     view = as_view(store)
+    if output is not None:
+        check_table_file(Location.of(output), view.location)
     if not view.terms_per_review:
         raise YelpfeError(f"No review in {view.location} has any words. Make a store of reviews with text.")
     with open_engine(compute) as engine:
@@ -93,15 +96,14 @@ def similar(
     return matches
 
 
-def _check(texts: list[str], ids: list[str], top: int, output: PathLike | None) -> None:
+def _check(texts: list[str], ids: list[str], top: int) -> None:
     if bool(texts) == bool(ids):
         raise UsageError("Say what to search for: give either --text or --review.")
     if not all(isinstance(query, str) for query in texts + ids):
         raise UsageError("Every text and review id must be a string. Leave out the missing ones.")
-    if top < 1:
-        raise UsageError(f"--top must be 1 or more, not {top}.")
-    if output is not None:
-        check_table_file(Location.of(output))
+    if unprintable := [one for one in ids if not one.isprintable()]:
+        raise UsageError(f"{unprintable[0]!r} is not a review id. Check it.")
+    check_count("top", top)
 
 
 def _check_has_terms(counts: Counts, queries: list[str]) -> None:

@@ -9,6 +9,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from yelpfe.arrow import whole
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
 from yelpfe.sources.form import SLICE_BYTES, Extent, Form, Rows
@@ -114,7 +115,7 @@ def open_parquet(file: IO[bytes], name: str) -> Iterator[pq.ParquetFile]:
 
 
 def _plain(column: pa.ChunkedArray) -> pa.Array:
-    array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    array = whole(column)
     if array.type in WITHOUT_VIEWS:
         return array.cast(WITHOUT_VIEWS[array.type])
     if array.type == pa.uuid():

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
+from yelpfe.arrow import whole
 from yelpfe.business.categories import split_categories
 from yelpfe.compiled import Array
 from yelpfe.errors import UsageError
 from yelpfe.store.filters import has_name
-from yelpfe.store.parquet import whole
 
 
 def category_names(names: str | Iterable[str]) -> tuple[str, ...]:

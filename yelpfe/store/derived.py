@@ -94,6 +94,7 @@ Drafting: TypeAlias = tuple[Draft, Callable[[dict[str, Any]], Derived]]
 
 def deriving(view: "View", command: str, name: str) -> contextlib.AbstractContextManager[Drafting]:
     """Gives a draft, and a function that commits it with some details. Until then the old result stays whole."""
+    view.location.check_writable()
     return drafting(view, command, derived_folder(view.location, name) / RESULT_FILE)
 
 

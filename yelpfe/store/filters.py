@@ -12,11 +12,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from yelpfe.arrow import whole
 from yelpfe.compiled import Array
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.store.dates import parse_period
 from yelpfe.store.hashing import draw
-from yelpfe.store.parquet import whole
 from yelpfe.store.split import Split
 
 BUSINESS_COLUMNS = ["business_id", "city", "state", "categories"]

@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from yelpfe.arrow import whole
 from yelpfe.compiled import Array
 from yelpfe.location import Location
 from yelpfe.store.manifest import BUSINESSES
-from yelpfe.store.parquet import open_reader, read_table, whole
+from yelpfe.store.parquet import open_reader, read_table
 from yelpfe.store.scan import Scan
 
 UNKNOWN = -1

@@ -2,12 +2,13 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from yelpfe.arrow import whole
 from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
@@ -100,7 +101,3 @@ def counts_from_arrow(table: pa.Table) -> Counts:
     counts = whole(table["term_counts"]) if "term_counts" in table.column_names else ids
     offsets = ids.offsets.to_numpy() if len(ids) else np.zeros(1, np.int32)
     return Counts(offsets - offsets[0], ids.flatten().to_numpy(), counts.flatten().to_numpy())
-
-
-def whole(column: pa.ChunkedArray) -> Any:
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

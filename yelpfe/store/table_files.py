@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from yelpfe.errors import UsageError
 from yelpfe.location import Location
+from yelpfe.store.manifest import STORES_OWN
 
 SUFFIXES = (".parquet", ".csv")
 FORMULA_STARTS = "=+-@\t\r"
@@ -17,11 +18,21 @@ FORMULA_STARTS = "=+-@\t\r"
 PLAIN_ID = r"^-[A-Za-z0-9_-]*$"
 
 
-def check_table_file(target: Location) -> None:
+def check_table_file(target: Location, store: Location) -> None:
     if not target.name.lower().endswith(SUFFIXES):
         raise UsageError(f"-o takes a file that ends in {' or '.join(SUFFIXES)}, not {target.name!r}.")
+    check_output_file(target, store)
+
+
+def check_output_file(target: Location, store: Location) -> None:
     if target.is_folder():
         raise UsageError(f"{target} is a folder. Give -o the name of a file.")
+    check_not_stored(target, store)
+
+
+def check_not_stored(target: Location, store: Location) -> None:
+    if any(f"{target}/".startswith(f"{store / name}/") for name in STORES_OWN):
+        raise UsageError(f"{target} belongs to the store. Give -o another name.")
 
 
 @contextlib.contextmanager

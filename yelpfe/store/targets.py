@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from yelpfe.arrow import whole
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.store.categories import category_names, in_categories
 from yelpfe.store.join import UNKNOWN, Businesses, take_known
-from yelpfe.store.parquet import whole
 from yelpfe.store.split import Split
 
 Label: TypeAlias = str | int | float | bool

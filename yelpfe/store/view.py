@@ -98,7 +98,7 @@ class View:
         """The reviews that also pass these filters: city, state, category, business, since, until, sample."""
         added = Filter.of(**filters)
         if MOST_REVIEWED in added.business:
-            top = self._narrowed(replace(added, business=()))._most_reviewed()
+            top = self._narrowed(replace(added, business=())).most_reviewed()
             added = replace(added, business=tuple(top if one == MOST_REVIEWED else one for one in added.business))
         return self._narrowed(added)
 
@@ -112,8 +112,8 @@ class View:
         self.scan.business_ids(added)  # a misspelled name fails here, not in the middle of a job
         return View(self.location, self.manifest, (*self.scan.filters, added), self.pieces)
 
-    def _most_reviewed(self) -> str:
-        """Of businesses that tie, the one with the lowest id."""
+    def most_reviewed(self) -> str:
+        """The id of the business with the most reviews here; the lowest, if several tie."""
         counts = pa.schema({"business_id": pa.string(), "n": pa.int64()}).empty_table()
         for ids in in_batches(self.tables(["business_id"]), ROWS_COUNTED_TOGETHER):
             found = pa.table(pc.value_counts(ids["business_id"].drop_null()).flatten(), counts.column_names)

@@ -4,8 +4,9 @@ import itertools
 from dataclasses import dataclass
 from typing import Unpack, overload
 
+from yelpfe.checks import check_count
 from yelpfe.engine import ComputeOptions, open_engine
-from yelpfe.errors import UsageError
+from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import PathLike
 from yelpfe.models.storage import find_model, read_model
 from yelpfe.models.strongest import TermWeight
@@ -40,12 +41,17 @@ def terms(
 
     With `name`, that model's `top` strongest terms each way.
     """
-    if top < 1:
-        raise UsageError(f"--top must be 1 or more, not {top}.")
+    check_count("top", top)
     if name is not None:
         if food:
             raise UsageError("--food counts foods in reviews, and --name lists a model's terms. Choose one.")
-        return _strongest(read_model(find_model(root_of(store), name)).terms, top)
+        model = read_model(find_model(root_of(store), name))
+        if not model.uses_terms:
+            raise YelpfeError(
+                f"The model {name!r} learned from columns, and has no weights for terms. "
+                "`yelpfe predict --text` shows which columns move a prediction."
+            )
+        return _strongest(model.terms, top)
     with open_engine(compute) as engine:
         words = (commonest_foods if food else commonest_words)(engine, as_view(store), top)
     return Records(TermCount(*row.values()) for row in words.to_pylist())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypedDict
 
+from yelpfe.checks import as_option, check_count
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.text.forms import Forms, ShorteningTokenizer
 from yelpfe.text.stop_words import recordable
@@ -98,14 +99,12 @@ class TextSettings:
             raise UsageError("--token-pattern may have one capturing group at most. Write the others as (?:...).")
 
     def _check_values(self) -> None:
-        if not 1 <= self.hash_bits <= MAX_HASH_BITS:
-            raise UsageError(f"--hash-bits takes a number from 1 to {MAX_HASH_BITS}, not {self.hash_bits}.")
+        check_count("hash_bits", self.hash_bits, MAX_HASH_BITS)
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 raise UsageError(f"{as_option(name)} is {' or '.join(choices)}, not {getattr(self, name)!r}.")
-        for name in ("max_terms", "min_df"):
-            if (value := getattr(self, name)) is not None and not (isinstance(value, int) and value >= 1):
-                raise UsageError(f"{as_option(name)} takes a whole number from 1 up, not {value}.")
+        check_count("max_terms", self.max_terms)
+        check_count("min_df", self.min_df)
         if self.stem and self.lemmatize:
             raise UsageError("--stem and --lemmatize are two ways to the same end. Choose one.")
 
@@ -181,7 +180,3 @@ class TextSettings:
             "tokenizer": tokenizer,
             "stop_words": None if forms.shortens else sorted(forms.dropped) or None,
         }
-
-
-def as_option(name: str) -> str:
-    return "--" + name.replace("_", "-")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from yelpfe.arrow import whole
 from yelpfe.compiled import PADDING, Array, kernel
 from yelpfe.errors import UsageError
 
@@ -31,7 +32,7 @@ class Strings(NamedTuple):
         if column.null_count:
             column = column.fill_null("")
         if hasattr(column, "chunks"):
-            column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+            column = whole(column)
         if len(column) == 0:
             return cls.from_python([])
         _, offsets, data = column.buffers()
