@@ -112,7 +112,7 @@ def test_a_store_with_other_features_refuses_an_old_result(store_of, tmp_path):
 def test_after_a_rebuild_a_result_transforms_text_but_gives_no_rows(store_of, write_reviews, tmp_path):
     first = yelpfe.reduce(store_of(["Fine soup.", "Cold fries.", "Cold soup."]), 1, then="sparse-pca")
     other = write_reviews(tmp_path / "other.json", ["One.", "Two.", "Three."])
-    loaded = yelpfe.load_reduction(yelpfe.extract(other, tmp_path / "store", overwrite=True))
+    loaded = yelpfe.load_reduction(yelpfe.extract(other, tmp_path / "store", hash_bits=16, overwrite=True))
     np.testing.assert_array_equal(loaded.transform(["Fine soup."]), first.transform(["Fine soup."]))
     with pytest.raises(YelpfeError, match="run `yelpfe reduce` again"):
         loaded.vectors()

@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from yelpfe.arrow import whole
 from yelpfe.business.hours import DAYS, HOURS_COLUMNS
 from yelpfe.compiled import Array
 from yelpfe.reporting.blocks import NO_VALUE, Bar, Bars, Block, Cell, Grid, Section, Table, counted, percent
 from yelpfe.reporting.census import Census
 from yelpfe.reporting.provenance import is_cut
 from yelpfe.store.filters import BUSINESS_COLUMNS, is_in
-from yelpfe.store.parquet import whole
 from yelpfe.store.view import View
 from yelpfe.studies.moments import as_floats
 
