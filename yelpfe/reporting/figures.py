@@ -16,10 +16,12 @@ from yelpfe.reporting.blocks import BLUE, Bars, Chart, Grid, Series
 from yelpfe.reporting.contents import Contents
 
 INCHES, DPI = (9.6, 5.4), 200  # 1920 by 1080 pixels
-LABEL_CHARACTERS, TITLE_CHARACTERS, NOTE_CHARACTERS = 30, 70, 130
+LABEL_CHARACTERS, TITLE_CHARACTERS, NOTE_CHARACTERS = 30, 60, 130
 STYLE = {
     "text.parse_math": False,  # the data's dollar signs are text
     "font.size": 12,
+    "figure.constrained_layout.h_pad": 0.14,
+    "figure.constrained_layout.w_pad": 0.25,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.spines.left": False,
@@ -58,9 +60,9 @@ def _image(chart: Chart, note: str) -> bytes:
 
 def draw(chart: Chart, note: str) -> Figure:
     figure = Figure(figsize=INCHES, layout="constrained")
-    figure.suptitle(_line(chart.title, TITLE_CHARACTERS), x=0.01, ha="left", fontsize=16, fontweight="bold")
+    figure.suptitle(_line(chart.title, TITLE_CHARACTERS), x=0.025, ha="left", fontsize=16, fontweight="bold")
     footnote = textwrap.fill(_line(note, 4 * NOTE_CHARACTERS), NOTE_CHARACTERS)
-    figure.supxlabel(footnote, x=0.01, ha="left", fontsize=9, color="#5b6673")
+    figure.supxlabel(footnote, x=0.025, ha="left", fontsize=9, color="#5b6673")
     axes = figure.subplots()
     match chart:
         case Bars():
