@@ -25,7 +25,8 @@ def chosen_places(view: View, business_ids: pa.Array | pa.ChunkedArray) -> Array
     businesses = pa.Table.from_arrays([business_ids], ["business_id"])
     chosen = np.ones(len(businesses), bool)
     for one in view.scan.filters:
-        chosen &= Filter(one.city, one.state, one.category, one.business).keeps(businesses, view.scan.business_ids(one))
+        of_places = Filter(one.city, one.state, one.category, one.business)
+        chosen &= replace(view.scan, filters=(of_places,)).keeps(businesses)
     if view.scan.filters and not chosen.any():
         raise YelpfeError("No business passes the filters, so there is nothing to recommend. Widen them.")
     return chosen

@@ -65,7 +65,7 @@ def take_census(view: View, engine: Engine) -> Census:
 
 
 def _read(pieces: list[Piece], scan: Scan, statistics: list[str]) -> Census:
-    """Filters all the pieces at once: each use of a filter hashes the ids of its businesses anew."""
+    """Filters all the pieces at once, which is quicker than `scan.read` on each."""
     unfiltered = replace(scan, filters=())
     reviews = pa.concat_tables(unfiltered.read(piece, [*FIELDS, *statistics]) for piece in pieces)
     kept = scan.keeps(reviews)

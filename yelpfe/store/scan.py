@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from yelpfe.compiled import Array
 from yelpfe.location import Location
@@ -92,14 +93,20 @@ class Scan:
     def keeps(self, reviews: pa.Table) -> Array:
         kept = np.ones(len(reviews), bool)
         for one in self.filters:
-            kept &= one.keeps(reviews, self.business_ids(one))
+            kept &= one.keeps(reviews, self._wanted_among(reviews, one) if one.needs_businesses else None)
         return kept
 
-    def business_ids(self, one: Filter) -> pa.Array | None:
-        return _business_ids(self.root, self.fingerprint, one) if one.needs_businesses else None
+    def check_names(self, one: Filter) -> None:
+        if one.needs_businesses:
+            _business_ids(self.root, self.fingerprint, one)
+
+    def _wanted_among(self, reviews: pa.Table, one: Filter) -> pa.Array:
+        """Given them all, Arrow would hash every wanted business again for each piece."""
+        wanted = _business_ids(self.root, self.fingerprint, one)
+        return pa.array(list(wanted.intersection(pc.unique(reviews["business_id"]).to_pylist())), pa.string())
 
 
 @functools.lru_cache(maxsize=8)
-def _business_ids(root: Location, fingerprint: str, one: Filter) -> pa.Array:
+def _business_ids(root: Location, fingerprint: str, one: Filter) -> frozenset[str]:
     """Worked out once in each process. The fingerprint keeps a rebuilt store from getting an old answer."""
-    return one.business_ids(read_table(root / BUSINESSES, BUSINESS_COLUMNS))
+    return frozenset(one.business_ids(read_table(root / BUSINESSES, BUSINESS_COLUMNS)).to_pylist())

@@ -109,7 +109,7 @@ class View:
     def _narrowed(self, added: Filter) -> "View":
         if added == Filter():
             return self
-        self.scan.business_ids(added)  # a misspelled name fails here, not in the middle of a job
+        self.scan.check_names(added)  # a misspelled name fails here, not in the middle of a job
         return View(self.location, self.manifest, (*self.scan.filters, added), self.pieces)
 
     def most_reviewed(self) -> str:
