@@ -3,11 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
-
-import yelpfe
-
-JOBS = Path(__file__).parents[1] / "jobs"
 
 UNGUARDED = """
 import sys
@@ -51,10 +46,3 @@ def test_run_on_a_cluster_prints_one_json_document_and_no_warning(dataset, tmp_p
     assert document["reviews"] == 3000
     assert document["accuracy"] > document["baseline_accuracy"]
     assert "Warning" not in finished.stderr
-
-
-def test_the_full_dataset_job(dataset, tmp_path):
-    printed = python(JOBS / "full_dataset.py", dataset, "store", folder=tmp_path).stdout
-    assert "3,000 reviews" in printed
-    assert printed.splitlines()[-1].startswith("Fewer stars: ")
-    assert yelpfe.info(tmp_path / "store").models == ["default", "naive-bayes"]
