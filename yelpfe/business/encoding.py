@@ -23,10 +23,18 @@ class OneHot(NamedTuple):
     matrix: "csr_matrix"  # a row for each business, of float64 ones and zeros
     names: list[str]  # of its columns: `categories=Pizza`, `city=Tampa`, `attributes.WiFi=free`
 
+    def __repr__(self) -> str:
+        return (
+            f"<OneHot: a matrix of {self.matrix.shape[0]:,} businesses, and the names of {len(self.names):,} columns>"
+        )
+
 
 class Codes(NamedTuple):
     values: pa.Array  # for each business: an int32 or null for a city or state, and otherwise a list of them
     names: list[str]  # what each code stands for
+
+    def __repr__(self) -> str:
+        return f"<Codes: the values of {len(self.values):,} businesses, and {len(self.names):,} names>"
 
 
 class _Labels(NamedTuple):

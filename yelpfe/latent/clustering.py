@@ -17,7 +17,7 @@ from yelpfe.latent.ranking import largest
 from yelpfe.latent.saved import Saved, details_of, runner_for, write_rows
 from yelpfe.latent.terms import is_content, terms_at
 from yelpfe.location import PathLike
-from yelpfe.records import Records
+from yelpfe.records import Records, as_html
 from yelpfe.store.derived import Derived, deriving
 from yelpfe.store.snippets import Snippet
 from yelpfe.store.view import View, as_view
@@ -60,7 +60,9 @@ class Topics(Saved):
         return f"<Topics {self.name!r}: {len(self.topics)} in {self.n_reviews:,} reviews, inertia {self.inertia:,.1f}>"
 
     def _repr_html_(self) -> str | None:
-        return self.topics._repr_html_()
+        topics = self.topics.to_pandas()
+        typical = [topic.typical[0].snippet if topic.typical else "" for topic in self.topics]
+        return as_html(topics.assign(words=topics.words.str.join(", "), typical=typical), repr(self))
 
     def labels(self) -> "pd.DataFrame":
         """`review_id`, `topic`, `score` (the cosine to the topic's centre) and `stars`."""

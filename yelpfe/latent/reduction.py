@@ -15,7 +15,7 @@ from yelpfe.latent.ranking import largest
 from yelpfe.latent.saved import Saved, details_of, runner_for, write_rows
 from yelpfe.latent.terms import terms_at
 from yelpfe.location import PathLike
-from yelpfe.records import Records
+from yelpfe.records import Records, as_html
 from yelpfe.store.derived import Derived, deriving
 from yelpfe.store.parquet import counts_from_arrow
 from yelpfe.store.view import View, as_view
@@ -50,7 +50,7 @@ class Reduction(Saved):
         return f"<Reduction {self.name!r}: {self.n_reviews:,} reviews in {self.projection.width} dimensions by {steps}>"
 
     def _repr_html_(self) -> str | None:
-        return self.components._repr_html_()
+        return as_html(self.components.to_pandas(), repr(self))
 
     def vectors(self) -> "pd.DataFrame":
         """`review_id`, then `component_0` and so on."""

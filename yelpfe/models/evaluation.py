@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -18,11 +18,15 @@ from yelpfe.models.options import DEFAULT_NAME
 from yelpfe.models.overlap import IdSet, Overlap
 from yelpfe.models.prediction_tasks import inputs_for, parts_since, probabilities_of_rows
 from yelpfe.models.storage import find_model, read_model
+from yelpfe.records import as_html
 from yelpfe.store.filters import Filter
 from yelpfe.store.join import Businesses
 from yelpfe.store.scan import Piece, Scan, rows_in
 from yelpfe.store.targets import Names
 from yelpfe.store.view import View, as_view
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ID_COLUMNS = ["user_id", "business_id"]
 
@@ -33,6 +37,23 @@ class Evaluation:
     groups: list[Group]
     users: Overlap
     businesses: Overlap
+
+    def __repr__(self) -> str:
+        scores = self.overall.scores
+        return (
+            f"<Evaluation on {scores.test_rows:,} test rows: {scores.accuracy:.1%} right, {len(self.groups):,} groups>"
+        )
+
+    def _repr_html_(self) -> str:
+        return as_html(self.to_pandas(), repr(self))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for all the test rows, then one for each group."""
+        import pandas as pd
+
+        rows = [vars(group) | vars(group.scores) for group in (self.overall, *self.groups)]
+        values = pd.Series([row["value"] for row in rows], dtype=object)  # or a null would make floats of the years
+        return pd.DataFrame(rows).assign(value=values).drop(columns=["scores", "per_class", "confusion_matrix"])
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from yelpfe.models.prediction_tasks import (
 )
 from yelpfe.models.scores import Scores, Tally
 from yelpfe.models.storage import find_model, read_model, tokenizer_of
+from yelpfe.records import as_html
 from yelpfe.sources.discovery import Inputs, discover
 from yelpfe.sources.intake import Intake
 from yelpfe.sources.options import Reading, ReadOptions
@@ -57,6 +58,13 @@ class Predictions:
     rejects_file: str | None
     table: pa.Table  # every row; only the first few if they went to a file
     unknown_businesses: int  # rows whose business the store lacks, if the model uses businesses
+
+    def __repr__(self) -> str:
+        accuracy = "" if self.scores.accuracy is None else f", {self.scores.accuracy:.1%} right on the scored rows"
+        return f"<Predictions for {self.reviews:,} reviews{f' in {self.output}' if self.output else ''}{accuracy}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.table.slice(0, PREVIEW_ROWS).to_pandas(), repr(self))
 
     def to_pandas(self) -> "pd.DataFrame":
         if self.output is None:

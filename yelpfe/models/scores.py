@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from yelpfe.compiled import Array
+from yelpfe.records import Records
 from yelpfe.store.targets import STARS, Label, Target
 
 
@@ -70,8 +71,8 @@ class Scores:
     mae: float | None = None
     five_star_accuracy: float | None = None
     polarity_accuracy: float | None = None  # three-star reviews are left out
-    per_class: list[ClassScores] = field(default_factory=list)
-    confusion_matrix: list[list[int]] = field(default_factory=list)  # true by predicted, in the order of per_class
+    per_class: Records[ClassScores] = field(default_factory=Records, repr=False)
+    confusion_matrix: list[list[int]] = field(default_factory=list, repr=False)  # true by predicted, as in per_class
 
     @classmethod
     def of(cls, tally: Tally, target: Target, commonest: Label) -> Self:
@@ -79,7 +80,7 @@ class Scores:
             return cls()
         labels = sorted({label for pair in tally.pairs for label in pair})
         confusion = np.array([[tally.pairs[true, predicted] for predicted in labels] for true in labels])
-        per_class = [_class_scores(label, confusion, number) for number, label in enumerate(labels)]
+        per_class = Records(_class_scores(label, confusion, number) for number, label in enumerate(labels))
         rows = Counter({one.label: one.rows for one in per_class})
         return cls(
             test_rows=n,
@@ -94,7 +95,7 @@ class Scores:
 
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Self:
-        return replace(cls(**document), per_class=[ClassScores(**one) for one in document["per_class"]])
+        return replace(cls(**document), per_class=Records(ClassScores(**one) for one in document["per_class"]))
 
 
 def _class_scores(label: Label, confusion: Array, number: int) -> ClassScores:

@@ -8,7 +8,7 @@ from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
 from yelpfe.recommenders.recommender import BLEND, POPULAR, Recommender
 from yelpfe.recommenders.users import row_of
-from yelpfe.records import Records
+from yelpfe.records import Records, as_html
 
 LIKENESS_WEIGHTS = {"content": 0.6, "neighbours": 0.2, "als": 0.2}  # what a place is comes before who goes there
 NO_PLACES = np.zeros(0, np.int32)
@@ -27,6 +27,12 @@ class Recommendation:
 
 class Recommendations(Records[Recommendation]):
     note: str | None = None  # why the list is not the one that was asked for
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [self.note, super().__repr__()]))
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self.to_pandas(), self.note or "") if self else None
 
 
 @dataclass(frozen=True)

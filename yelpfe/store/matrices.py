@@ -34,6 +34,9 @@ class TrainTest(NamedTuple):
     y_test: Array
     names: Array  # each column's commonest term in the training rows
 
+    def __repr__(self) -> str:
+        return f"TrainTest({', '.join(f'{name}: {part.shape}' for name, part in self._asdict().items())})"
+
 
 def check_fits(view: "View", dtype: DTypeLike) -> None:
     needed = len(view) * view.terms_per_review * (np.dtype(dtype).itemsize + 4)

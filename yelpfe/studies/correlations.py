@@ -24,7 +24,7 @@ MAX_CLASSES = 5_000  # more than Yelp has cities
 FIRST_STATISTIC = "n_words"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Correlations(Ranking):
     """The measure is Pearson's r or, for over two named classes, the correlation ratio eta, which has no sign."""
 

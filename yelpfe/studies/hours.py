@@ -25,7 +25,7 @@ from yelpfe.studies.ranking import REDUNDANT_FROM, Ranking, check_threshold, ran
 ROWS_PER_TASK = 500_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class HoursStudy(Ranking):
     """The target is 1 for a business in `group`, and 0 for one in `against`."""
 

@@ -3,10 +3,15 @@
 import itertools
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from yelpfe.compiled import Array
 from yelpfe.errors import UsageError
+from yelpfe.records import as_html
 from yelpfe.studies.moments import Moments
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 REDUNDANT_FROM = 0.9
 
@@ -18,7 +23,7 @@ class RedundantPair:
     r: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ranking:
     """An r is None where a column does not vary over the rows that have both values."""
 
@@ -27,6 +32,20 @@ class Ranking:
     matrix: dict[str, dict[str, float | None]]  # of the columns with one another
     redundant: list[RedundantPair]  # closest first
     kept: list[str]  # strongest first; no two of them are redundant
+
+    def __repr__(self) -> str:
+        strongest = ", ".join(f"{name} {self.correlations[name]:.2f}" for name in self.kept[:3])
+        return f"<{type(self).__name__} of {len(self.correlations)} columns; strongest: {strongest or 'none'}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.to_pandas(), repr(self))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each column, strongest first."""
+        import pandas as pd
+
+        rows = [(name, r, self.counts[name], name in self.kept) for name, r in self.correlations.items()]
+        return pd.DataFrame(rows, columns=["column", "correlation", "count", "kept"])
 
 
 def check_threshold(redundant_from: float) -> None:
