@@ -14,6 +14,7 @@ from yelpfe.models.covariates import Covariates
 from yelpfe.models.evidence import Evidence
 from yelpfe.models.scores import Scores
 from yelpfe.models.strongest import TermWeight
+from yelpfe.records import Records
 from yelpfe.store.join import Businesses
 from yelpfe.store.split import Split
 from yelpfe.store.targets import Label, Target
@@ -50,7 +51,7 @@ class Model(ABC):
     class_sizes: list[int]  # in the training rows
     trained_on: str  # the store's `rows_digest` at the time
     scores: Scores = field(default_factory=Scores)
-    terms: list[TermWeight] = field(default_factory=list)
+    terms: Records[TermWeight] = field(default_factory=Records)
     covariates: Covariates = field(default_factory=Covariates)
     filters: list[dict[str, Any]] = field(default_factory=list)  # that the training rows passed
 

@@ -20,6 +20,7 @@ from yelpfe.models.options import DEFAULT_NAME
 from yelpfe.models.scores import Scores
 from yelpfe.models.strongest import TermWeight
 from yelpfe.models.vectors import Vectors
+from yelpfe.records import Records
 from yelpfe.store.lock import locked
 from yelpfe.store.manifest import MANIFEST, MODELS, check_name, read_versioned
 from yelpfe.store.parquet import write_table
@@ -119,7 +120,7 @@ def read_model(folder: Location, tokenizer: Tokenizer | None = None) -> Model:
         class_sizes=document["class_sizes"],
         trained_on=document["trained_on"],
         scores=Scores.from_json(document["scores"]),
-        terms=[TermWeight(**term) for term in document["terms"]],
+        terms=Records(TermWeight(**term) for term in document["terms"]),
         covariates=Covariates.from_json(document["covariates"], vectors),
         filters=document["filters"],
     )

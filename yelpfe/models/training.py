@@ -24,6 +24,7 @@ from yelpfe.models.strongest import strongest_terms
 from yelpfe.models.survey import survey
 from yelpfe.models.trees import Forest
 from yelpfe.models.vectors import Vectors
+from yelpfe.records import Records
 from yelpfe.store.scan import Piece, rows_in
 from yelpfe.store.targets import Names
 from yelpfe.store.view import View, as_view
@@ -122,7 +123,7 @@ def _fit_and_score(job: Job, view: View, options: Training) -> Model:
     tally = _score_test_rows(job, view.pieces, unscored) if source.split.has_test_rows else Tally()
     model = runner.fetch(unscored)
     scores = Scores.of(tally, model.target, model.commonest_class)
-    return replace(model, scores=scores, terms=runner.fetch(terms) if terms else [])
+    return replace(model, scores=scores, terms=Records(runner.fetch(terms) if terms else []))
 
 
 def _as_model(classifier: Linear | Forest, problem: Problem, name: str, kind: str, trained_on: str) -> Model:
