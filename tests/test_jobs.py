@@ -3,8 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -38,12 +36,9 @@ def assert_opposed(praise, blame):
 
 
 def test_full_dataset_on_a_scheduler(dataset, two_workers, tmp_path):
-    command = [sys.executable, ROOT / "jobs/full_dataset.py", dataset, "--scheduler", two_workers.scheduler.address]
-    finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
-    assert finished.returncode == 0, finished.stderr
+    store, address = tmp_path / "store", two_workers.scheduler.address
+    found = sections_of(run_script("jobs/full_dataset.py", dataset, "-o", store, "--scheduler", address))
     assert sum(two_workers.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 5
-
-    found, store = sections_of(finished.stdout), tmp_path / "yelpfe-jobs"
     assert_opposed(found["More stars"], found["Fewer stars"])
     assert yelpfe.info(store).models == ["default", "naive-bayes"]
     scores = yelpfe.load_model(store).scores

@@ -7,7 +7,7 @@ import pandas as pd
 
 import yelpfe
 
-N_REVIEWS, N_LATER = 1500, 100
+N_REVIEWS, N_LATER = 1000, 100
 
 # Ours -> theirs, for the two releases of Amazon's reviews.
 AMAZON = {
