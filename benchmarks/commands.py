@@ -33,6 +33,7 @@ def steps(reviews: int, seed: int) -> Iterator[Step]:
 
     invent = f"data --reviews {reviews} --seed {seed}"
     yield step("generate", invent, lambda: yelpfe.generate("data", reviews=reviews, seed=seed))
+    yield step("demo", "", yelpfe.demo)
     yield step("doctor", "data", lambda: yelpfe.doctor("data"))
     yield step("run", "data -o whole", lambda: yelpfe.run("data", "whole"))
     yield step("features", "data -o s", lambda: yelpfe.extract("data", "s"))

@@ -92,7 +92,7 @@ def evaluate(
     every_piece = View(view.location, view.manifest).pieces
     tables, test, training = [], _Side(), _Side()
     with open_engine(compute) as engine, engine.progress("Evaluating", rows_in(every_piece)) as progress:
-        runner = engine.runner(*view.extent)
+        runner = engine.runner(*view.extent, in_threads=True)
         shared = runner.submit(read_model, folder, model.settings.tokenizer)
         for pieces, found in runner.map(_look_at, tasks_over(every_piece), shared, plan):
             tables += found[0]

@@ -91,7 +91,7 @@ def _prepare(engine: Engine, view: View, source: Source, options: Training, work
     """Count the labels, and fit all that turns a review into columns."""
     n_parts, n_bytes, needs = view.extent
     needs = replace(needs, modules=("gensim",) if options.uses_word_vectors else ())
-    runner = engine.runner(n_parts, n_bytes, needs, in_threads=options.is_forest)  # trees grow without the GIL
+    runner = engine.runner(n_parts, n_bytes, needs, in_threads=options.model != "sgd")  # only that needs the GIL
     census, vectors = take_census(engine, runner, view, source), Vectors()
     if options.uses_vectors:
         from yelpfe.models.vector_fitting import fit_vectors
