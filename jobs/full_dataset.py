@@ -8,7 +8,7 @@ import yelpfe
 def study(store: yelpfe.Store, scheduler: str | None = None) -> None:
     # Splitting by user scores each model on people it has never read.
     baseline = yelpfe.train(store, model="nb", name="naive-bayes", split="user", scheduler=scheduler)
-    model = yelpfe.train(store, split="user", scheduler=scheduler)
+    model = yelpfe.train(store, name="sgd-by-user", split="user", scheduler=scheduler)
     show(f"Stars of {len(store):,} reviews", baseline, model)
 
     terms = yelpfe.terms(store, name=model.name, top=10)

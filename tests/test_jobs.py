@@ -40,8 +40,8 @@ def test_full_dataset_on_a_scheduler(dataset, two_workers, tmp_path):
     found = sections_of(run_script("jobs/full_dataset.py", dataset, "-o", store, "--scheduler", address))
     assert sum(two_workers.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 5
     assert_opposed(found["More stars"], found["Fewer stars"])
-    assert yelpfe.info(store).models == ["default", "naive-bayes"]
-    scores = yelpfe.load_model(store).scores
+    assert yelpfe.info(store).models == ["naive-bayes", "sgd-by-user"]
+    scores = yelpfe.load_model(store, "sgd-by-user").scores
     assert scores.accuracy > scores.baseline_accuracy + 0.1
     assert f"{scores.accuracy:.1%}" in found["Stars of 3,000 reviews"][1]
     assert "naive-bayes" in Path(found["Report"][0]).read_text(encoding="utf-8")

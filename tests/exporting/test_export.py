@@ -110,10 +110,24 @@ def test_a_second_export_replaces_every_part_of_the_first(cut_store, view, tmp_p
     assert len(pd.read_parquet(tmp_path / "out")) == len(view)
 
 
-@pytest.mark.parametrize("inside", ["", "reviews", "terms.parquet"])
+@pytest.mark.parametrize("inside", ["", "reviews", "terms.parquet", "rejected", "models/default/weights.npz"])
 def test_nothing_else_is_replaced(view, inside):
     with pytest.raises(YelpfeError, match="Give -o"):
         yelpfe.export(view, f"{view.location}/{inside}")
+
+
+def test_neither_the_input_nor_someones_work_folder_is_replaced(tmp_path):
+    (reviews := tmp_path / "reviews.csv").write_text("text,stars,term_weights\nFine soup.,5,a\n")
+    (thesis := tmp_path / "mine/_work/thesis.txt").parent.mkdir(parents=True)
+    thesis.write_text("Years of it.")
+    store = yelpfe.extract(reviews, tmp_path / "store", keep=["term_weights"])
+    for target, message in ((reviews, "made from"), (tmp_path / "mine", "_work/thesis.txt")):
+        with pytest.raises(YelpfeError, match=message):
+            yelpfe.export(store, target)
+    with pytest.raises(UsageError, match="named term_weights"):
+        yelpfe.export(store, tmp_path / "out", columns="all")
+    with pytest.raises(UsageError, match="--figures"):
+        yelpfe.report(store, figures=tmp_path / "store/reviews")
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_filters_and_another_place(cli, copy, tmp_path):
 
 @pytest.mark.parametrize(
     ("option", "place", "status"),
-    [("-o", "manifest.json", 2), ("--figures", "manifest.json", 2), ("-o", "manifest.json/x.html", 1)],
+    [("-o", "manifest.json", 2), ("--figures", "manifest.json", 2), ("-o", "manifest.json/x.html", 2)],
 )
 def test_a_wrong_place_is_refused(cli, copy, option, place, status):
     before = (copy / "manifest.json").read_bytes()

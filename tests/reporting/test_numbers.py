@@ -113,7 +113,7 @@ def test_faults_and_missing_values_are_counted(write_reviews, write_businesses, 
     file.write_bytes(file.read_bytes() + b"[1]\n[2]\n")
     write_businesses(tmp_path / "in" / "businesses.json", [{}, {"categories": None}, {"hours": {"Friday": "9:0-17:0"}}])
     page = page_of(yelpfe.extract(tmp_path / "in", tmp_path / "store", max_rejected=2, progress=False))
-    assert "Of 25 records read, 23 were stored and 2 rejected." in page["text"]["Data quality"]
+    assert "Of 25 records read: 23 stored and 2 rejected." in page["text"]["Data quality"]
     assert dict(page["figures"]["Faults in the input"][1:]) == {
         "Rejected: not a JSON object": "2",
         "Repeated review_id, kept": "1",

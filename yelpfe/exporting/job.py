@@ -59,6 +59,10 @@ def export(
     names = _checked_columns(view.schema, columns, format)
     dtype = dtype or (np.float64 if uses_idf(weighting) else np.int32)
     check_dtype(weighting, dtype)
+    if format == "parquet" and parquet.WEIGHTS in names:
+        raise UsageError(
+            f"The store has a column named {parquet.WEIGHTS}, as the export will. Leave it out of --columns."
+        )
     _check_target(target, format, view.location)
     if format == "svmlight":
         _check_label(view.schema, label)

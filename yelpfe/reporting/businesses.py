@@ -85,7 +85,7 @@ def _usual_hours(hours: pa.Table) -> Table:
 
 def _clock(hours: float) -> str:
     hour, minute = divmod(round(hours * 60), 60)
-    return f"{hour - 24 * (hour > 24)}:{minute:02}"
+    return f"{hour - 24 * ((hour, minute) > (24, 0))}:{minute:02}"
 
 
 def _open_by_hour(hours: pa.Table) -> Grid:

@@ -9,6 +9,7 @@ from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
 from yelpfe.reporting.contents import Contents, gather
 from yelpfe.reporting.page import render
+from yelpfe.store.table_files import check_not_stored
 from yelpfe.store.view import View, as_view
 
 REPORT = "report.html"
@@ -45,7 +46,7 @@ def report(
     view = as_view(store)
     file = view.location / REPORT if output is None else Location.of(output)
     folder = None if figures is None else Location.of(figures)
-    _check_places(file, folder)
+    _check_places(file, folder, view.location)
     with open_engine(compute) as engine:
         contents = gather(view, engine, seed)
     page = render(contents).encode(errors="backslashreplace")  # a file's name need not be Unicode
@@ -60,11 +61,14 @@ def report(
     )
 
 
-def _check_places(file: Location, folder: Location | None) -> None:
+def _check_places(file: Location, folder: Location | None, store: Location) -> None:
     if not file.name.lower().endswith((".html", ".htm")):
         raise UsageError(f"-o takes a file that ends in .html, not {file.name!r}.")
     if folder and folder.exists() and not folder.is_folder():
         raise UsageError(f"--figures takes a folder, and {folder} is a file.")
+    check_not_stored(file, store)
+    if folder:
+        check_not_stored(folder, store, "--figures")
 
 
 def _save_figures(contents: Contents, folder: Location) -> list[str]:

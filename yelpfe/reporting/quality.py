@@ -27,12 +27,12 @@ def quality_section(view: View, census: Census, businesses: pa.Table) -> Section
 
 
 def _fates(view: View, summary: Info) -> str:
-    fates = [f"{summary.reviews + summary.businesses:,} were stored", f"{summary.rejected:,} rejected"]
+    fates = [f"{summary.reviews + summary.businesses:,} stored", f"{summary.rejected:,} rejected"]
     if summary.filtered:
         fates.append(f"{summary.filtered:,} filtered out")
     if summary.skipped:
         fates.append(f"{summary.skipped:,} skipped as stored already")
-    sentences = [f"Of {counted(summary.read, 'record')} read, {', '.join(fates[:-1])} and {fates[-1]}."]
+    sentences = [f"Of {counted(summary.read, 'record')} read: {', '.join(fates[:-1])} and {fates[-1]}."]
     if not view.is_whole:
         sentences.append("That is for the whole store: only the missing values are of this report's reviews.")
     if summary.cut_short:

@@ -4,12 +4,10 @@ from typing import Any, NamedTuple
 
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
-from yelpfe.store.journal import Journal
-from yelpfe.store.lock import LOCK
+from yelpfe.store.journal import Journal, check_free_for
 from yelpfe.store.manifest import FORMAT, FORMAT_VERSION, MANIFEST, WORK, Manifest, read_versioned
 
 JOB_PREFIX = "job-"
-CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class Changes(NamedTuple):
@@ -27,16 +25,9 @@ def read_manifest(root: Location) -> Manifest:
 
 def check_writable(root: Location) -> None:
     """Refuse a place that holds anything but a store, whole or unfinished."""
-    if root.exists() and not root.is_folder():
-        raise YelpfeError(f"{root} is a file. Give -o a new or empty folder.")
+    check_free_for(root / MANIFEST, JOB_PREFIX)
     if (root / MANIFEST).exists():
         _read(root / MANIFEST)
-        return
-    others = [child.name for child in root.children() if child.name not in {WORK, *CLUTTER}]
-    others = [name for name in others if not name.startswith(f".{MANIFEST}.")]
-    others += [f"{WORK}/{child.name}" for child in (root / WORK).children() if not child.name.startswith(JOB_PREFIX)]
-    if others:
-        raise YelpfeError(f"{root} holds other things ({', '.join(others[:3])}). Give -o a new or empty folder.")
 
 
 def job_folder(root: Location, fingerprint: str) -> Location:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 FORMAT = "yelpfe result"
 FORMAT_VERSION = 1
+DRAFT_PREFIX = "draft-"
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def drafting(view: "View", command: str, record: Location) -> Iterator[Drafting]
         if previous and previous.command != command:
             raise UsageError(f"{folder} holds a result of `yelpfe {previous.command}`. Choose another --name.")
         (folder / WORK).remove_folder()
-        draft = Draft(folder / WORK / uuid.uuid4().hex)  # which no straggling task of an earlier job knows
+        draft = Draft(folder / WORK / f"{DRAFT_PREFIX}{uuid.uuid4().hex}")  # unknown to an earlier job's stragglers
         draft.folder.make_folder()
 
         def commit(details: dict[str, Any]) -> Derived:

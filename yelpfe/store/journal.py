@@ -10,10 +10,11 @@ from typing import Any
 
 from yelpfe.errors import YelpfeError
 from yelpfe.location import Location
-from yelpfe.store.lock import locked
+from yelpfe.store.lock import LOCK, locked
 from yelpfe.store.manifest import WORK
 
 SECONDS_TO_WAIT_FOR_A_COMMIT = 120
+CLUTTER = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class Journal:
@@ -55,6 +56,20 @@ class Journal:
         if ".." in path.split("/") or "\\" in path:
             raise YelpfeError(f"{self._record} is damaged: it names {path}, outside the store. Build the store again.")
         return self._root / path
+
+
+def check_free_for(record: Location, work_prefix: str) -> None:
+    """Refuse a folder that has neither such a record nor only work towards one. A commit clears all of `_work/`."""
+    root = record.parent
+    if root.exists() and not root.is_folder():
+        raise YelpfeError(f"{root} is a file. Give -o a new or empty folder.")
+    if record.exists():
+        return
+    others = [child.name for child in root.children() if child.name not in {WORK, *CLUTTER}]
+    others = [name for name in others if not name.startswith(f".{record.name}.")]
+    others += [f"{WORK}/{child.name}" for child in (root / WORK).children() if not child.name.startswith(work_prefix)]
+    if others:
+        raise YelpfeError(f"{root} holds other things ({', '.join(others[:3])}). Give -o a new or empty folder.")
 
 
 def _move_unless_moved(draft: Location, target: Location) -> None:

@@ -24,7 +24,7 @@ MODELS = "models"
 DERIVED = "derived"
 RESULT_FILE = "result.json"
 WORK = "_work"
-STORES_OWN = (MANIFEST, REVIEWS, BUSINESSES, TERMS, WORDS, WORK)  # no output may go there
+STORES_OWN = (MANIFEST, REVIEWS, BUSINESSES, TERMS, WORDS, REJECTED, MODELS, DERIVED, WORK)  # no output may go there
 MAX_PARTS = 100_000  # so that their names sort in order
 
 

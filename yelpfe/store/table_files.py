@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 
 from yelpfe.errors import UsageError
 from yelpfe.location import Location
-from yelpfe.store.manifest import STORES_OWN
+from yelpfe.store.commit import read_manifest
+from yelpfe.store.manifest import MANIFEST, STORES_OWN
 
 SUFFIXES = (".parquet", ".csv")
 FORMULA_STARTS = "=+-@\t\r"
@@ -28,11 +29,15 @@ def check_output_file(target: Location, store: Location) -> None:
     if target.is_folder():
         raise UsageError(f"{target} is a folder. Give -o the name of a file.")
     check_not_stored(target, store)
+    target.parent.check_writable()
 
 
-def check_not_stored(target: Location, store: Location) -> None:
+def check_not_stored(target: Location, store: Location, option: str = "-o") -> None:
     if any(f"{target}/".startswith(f"{store / name}/") for name in STORES_OWN):
-        raise UsageError(f"{target} belongs to the store. Give -o another name.")
+        raise UsageError(f"{target} belongs to the store. Give {option} another name.")
+    runs = read_manifest(store).runs if (store / MANIFEST).exists() else []
+    if any(file["url"] == target.url for run in runs for file in run.recipe.inputs):
+        raise UsageError(f"{target} is input that the store was made from. Give {option} another name.")
 
 
 @contextlib.contextmanager
