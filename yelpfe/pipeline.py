@@ -4,9 +4,9 @@ import inspect
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
-from yelpfe.engine import ComputeOptions, open_engine
+from yelpfe.engine import ComputeOptions, compute_among, open_engine
 from yelpfe.errors import YelpfeError
 from yelpfe.extraction.job import STORE_OPTIONS, extract
 from yelpfe.location import Location, PathLike
@@ -40,8 +40,7 @@ def run(inputs: PathLike | Iterable[PathLike], output: PathLike, **options: Any)
     extracting, training = (_options_of(step, options) for step in (extract, train))
     extracting |= {name: options[name] for name in STORE_OPTIONS & options.keys()}
     extracting |= {group: True for group in Training(**training).groups if group in EXTRAS}
-    compute = {name: value for name, value in options.items() if name not in extracting | training}
-    with open_engine(cast(ComputeOptions, compute)):
+    with open_engine(compute_among(options, extracting | training)):
         trained = _trained(extract(inputs, output, **extracting), training)
         try:
             return replace(trained, report=report(trained.store, seed=options.get("seed", 0)))

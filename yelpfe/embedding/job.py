@@ -17,7 +17,7 @@ from yelpfe.engine import ComputeOptions, Engine, Runner, open_engine
 from yelpfe.errors import SetbackError, UsageError, YelpfeError
 from yelpfe.location import PathLike
 from yelpfe.store.derived import deriving, find_derived
-from yelpfe.store.parts import write_parts
+from yelpfe.store.parts import vector_table, write_parts
 from yelpfe.store.scan import rows_in
 from yelpfe.store.view import View, as_view
 from yelpfe.text.strings import Strings
@@ -125,5 +125,4 @@ def _with_reviews(engine: Engine, runner: Runner, view: View, embedding: Embeddi
 
 def _vectors_of(reviews: pa.Table, fitted: WordVectors, food: bool) -> pa.Table:
     means = fitted.means(Strings.from_arrow(reviews["text"]), food=food)
-    fields = [pa.field(f"dimension_{number}", pa.float32(), nullable=False) for number in range(fitted.dimensions)]
-    return pa.table([reviews["review_id"], *means.T.copy()], pa.schema([reviews.field("review_id"), *fields]))
+    return vector_table(reviews, means, "dimension")

@@ -18,6 +18,7 @@ from yelpfe.location import PathLike
 from yelpfe.records import Records, as_html
 from yelpfe.store.derived import Derived, deriving
 from yelpfe.store.parquet import counts_from_arrow
+from yelpfe.store.parts import vector_table
 from yelpfe.store.view import View, as_view
 from yelpfe.text.settings import TextSettings
 
@@ -95,9 +96,7 @@ def load_reduction(store: PathLike | View, name: str = "lsa") -> Reduction:
 
 
 def _vectors_of(reviews: pa.Table, projection: Projection) -> pa.Table:
-    components = np.ascontiguousarray(projection.apply(counts_from_arrow(reviews)).T)
-    fields = [pa.field(f"component_{number}", pa.float32(), nullable=False) for number in range(len(components))]
-    return pa.table([reviews["review_id"], *components], pa.schema([reviews.field("review_id"), *fields]))
+    return vector_table(reviews, projection.apply(counts_from_arrow(reviews)), "component")
 
 
 def _described(lsa: Lsa) -> list[Component]:

@@ -5,7 +5,6 @@ So a taste formed in one city carries over to another, and one fit serves every 
 
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from yelpfe.compiled import Array
@@ -22,11 +21,8 @@ def everywhere(view: View) -> View:
 
 def chosen_places(view: View, business_ids: pa.Array | pa.ChunkedArray) -> Array:
     """Which of them pass the view's filters on places."""
-    businesses = pa.Table.from_arrays([business_ids], ["business_id"])
-    chosen = np.ones(len(businesses), bool)
-    for one in view.scan.filters:
-        of_places = Filter(one.city, one.state, one.category, one.business)
-        chosen &= replace(view.scan, filters=(of_places,)).keeps(businesses)
+    of_places = tuple(Filter(one.city, one.state, one.category, one.business) for one in view.scan.filters)
+    chosen = replace(view.scan, filters=of_places).keeps(pa.Table.from_arrays([business_ids], ["business_id"]))
     if view.scan.filters and not chosen.any():
         raise YelpfeError("No business passes the filters, so there is nothing to recommend. Widen them.")
     return chosen

@@ -4,8 +4,10 @@ import itertools
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
+from yelpfe.compiled import Array
 from yelpfe.engine import Progress, Runner
 from yelpfe.location import Location
 from yelpfe.store.parquet import write_row_groups
@@ -35,6 +37,13 @@ def write_parts(
         n_rows += written
         progress.advance(rows_in(pieces))
     return n_rows
+
+
+def vector_table(reviews: pa.Table, vectors: Array, prefix: str) -> pa.Table:
+    """`review_id`, then `PREFIX_0` and so on: a column for each of the float32 `vectors`' own."""
+    fields = [pa.field(f"{prefix}_{number}", pa.float32(), nullable=False) for number in range(vectors.shape[1])]
+    columns = np.ascontiguousarray(vectors.T)
+    return pa.table([reviews["review_id"], *columns], pa.schema([reviews.field("review_id"), *fields]))
 
 
 def _write_part(
