@@ -122,7 +122,7 @@ def test_no_texts_give_no_rows():
     assert rows_of(analysis.statistics()) == []
 
 
-def test_many_short_texts_stay_apart_when_the_columns_take_most_of_a_key():
+def test_many_short_texts_stay_apart():
     texts, settings = ["same", "", "same"] * 500, TextSettings(hash_bits=26)
     assert_counts_equal(analyze(texts, settings), texts, settings)
 

@@ -18,6 +18,12 @@ class Ngrams(NamedTuple):
     # columns[k, i] is for the n-gram of shortest + k tokens from token i on. One that crosses a text's end is junk.
     columns: Array
 
+    def lengths(self) -> Array:
+        """How many n-grams each text has."""
+        sizes = np.arange(self.shortest, self.shortest + len(self.columns))
+        lengths: Array = (np.diff(self.tokens.rows) + 1 - sizes[:, None]).clip(0).sum(axis=0)
+        return lengths
+
     def spell(self, wanted: Array) -> tuple[Strings, Array]:
         """Every occurrence of a term whose column is `wanted` (a mask), and that column."""
         data, starts = write_out(self.tokens.ids, self.spelling, Scratch())
