@@ -52,9 +52,7 @@ class Lexicon:
 
     @cached_property
     def _index(self) -> Interner:
-        index = Interner()
-        index.intern(*self.words.padded())
-        return index
+        return Interner.of(self.words)
 
 
 def keep_tokens(tokens: Tokens, is_kept: Array) -> Tokens:

@@ -60,3 +60,12 @@ def is_wide_space(character: int) -> bool:
     if character < 0x2000:
         return character in (0x85, 0xA0, 0x1680)
     return character <= 0x200A or character in (0x2028, 0x2029, 0x202F, 0x205F, 0x3000)
+
+
+@inlined
+def may_have_wide_space(utf8: Array) -> bool:
+    """By the bytes that those begin with, which few alphabets' letters share. Far quicker than decoding."""
+    found = False
+    for i in range(len(utf8)):
+        found |= (utf8[i] == np.uint8(0xC2)) | (np.uint8(utf8[i] - np.uint8(0xE1)) < np.uint8(3))
+    return found

@@ -46,9 +46,7 @@ def _by_spelling(look_up: Callable[[Array, Array, Array], object], ngrams: Ngram
 @functools.lru_cache(maxsize=1)
 def _vocabulary(settings: TextSettings) -> Interner:
     """Only read from here on, so a process's threads share it."""
-    vocabulary = Interner()
-    vocabulary.intern(*settings.terms().padded())
-    return vocabulary
+    return Interner.of(settings.terms())
 
 
 @kernel

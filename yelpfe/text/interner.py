@@ -1,6 +1,6 @@
 """A hash table that numbers distinct strings, so that work is done once for each of them."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,6 +28,12 @@ class Interner:
         self.data = np.zeros(1 << 16, np.uint8)
         self.offsets = np.zeros(1 << 12, np.uint32)
         self._slots = np.zeros((SLOTS_PER_STRING * len(self.offsets), 2), np.uint64)
+
+    @classmethod
+    def of(cls, strings: Strings) -> Self:
+        interner = cls()
+        interner.intern(*strings.padded())
+        return interner
 
     @property
     def n_bytes(self) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yelpfe.compiled import PADDING, Array, Scratch, count_ones, kernel, load64, trailing_zeros
-from yelpfe.text.characters import VANISHING_SPACES, decode_character, is_wide_space
+from yelpfe.text.characters import VANISHING_SPACES, decode_character, is_wide_space, may_have_wide_space
 from yelpfe.text.strings import Strings
 
 SPACE = 32
@@ -39,6 +39,12 @@ def split_words(texts: Strings, scratch: Scratch) -> Words:
     return Words(data, edges[: 2 * n_words].reshape(-1, 2), rows, ends_line[:n_words], n_chars, has_vanishing_space)
 
 
+def line_spans(data: Array) -> Array:
+    """Where each line starts, and where its newline is."""
+    ends = np.flatnonzero(data == NEWLINE)
+    return np.column_stack([np.append(0, ends + 1)[:-1], ends]).astype(np.uint32)
+
+
 def _as_bits(flags: Array) -> Array:
     return np.packbits(flags, bitorder="little").view(np.uint64)
 
@@ -57,7 +63,8 @@ def _copy_apart(source: Array, offsets: Array, data: Array, n_chars: Array) -> b
         n_chars[row] = len(text) - continuations
         end = position + len(text)
         data[end] = NEWLINE
-        while continuations and position < end:
+        must_decode = continuations > 0 and may_have_wide_space(text)
+        while must_decode and position < end:
             ahead = load64(data, position)
             character, width = decode_character(np.int64(ahead)) if ahead & HIGH_BITS else (0, 8)
             if is_wide_space(character):

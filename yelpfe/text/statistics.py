@@ -1,5 +1,7 @@
 """The text statistics. No definition reaches across white space, so each is a sum of facts about distinct words."""
 
+import functools
+
 import numpy as np
 
 from yelpfe.compiled import Array, grown, kernel, load64, prefetch
@@ -14,8 +16,9 @@ from yelpfe.text.characters import (
     decode_character,
 )
 from yelpfe.text.interner import Interner
-from yelpfe.text.splitting import Words
+from yelpfe.text.splitting import Words, line_spans
 from yelpfe.text.stop_words import shipped_stop_words
+from yelpfe.text.strings import Strings, encode, padded
 
 # Facts about a word: half a cache line.
 CHARS, PUNCTUATION_MARKS, UPPER_RUNS, TITLE_RUNS, IS_STOP_WORD, HAS_CONTENT, ENDS_SENTENCE, LAST_ROW = range(8)
@@ -61,9 +64,21 @@ class Statistics:
         self._facts = grown(self._facts, size)
         new = self._facts[first:size]
         _describe(self._words.data, self._words.offsets[first:], character_classes(), new)
-        lowered = self._words.lines(first).lower().split("\n")[:-1]
-        new[:, IS_STOP_WORD] = np.fromiter(map(shipped_stop_words("english").__contains__, lowered), bool, len(new))
+        new[:, IS_STOP_WORD] = _are_stop_words(self._words.lines(first).lower())
         self._n_described = size
+
+
+def _are_stop_words(lines: str) -> Array:
+    data = padded(np.frombuffer(encode(lines), np.uint8))
+    spans, stop_words = line_spans(data), _stop_words()
+    ids = np.empty(len(spans), np.uint32)
+    stop_words.find(data, spans, ids)
+    return ids < stop_words.size
+
+
+@functools.cache
+def _stop_words() -> Interner:
+    return Interner.of(Strings.from_python(sorted(shipped_stop_words("english"))))
 
 
 @kernel

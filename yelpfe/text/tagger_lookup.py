@@ -8,7 +8,7 @@ from yelpfe.compiled import Array, inlined, kernel, load64
 from yelpfe.text.characters import decode_character
 from yelpfe.text.digits import digit_table
 from yelpfe.text.interner import Interner
-from yelpfe.text.splitting import NEWLINE
+from yelpfe.text.splitting import line_spans
 from yelpfe.text.strings import encode, padded
 from yelpfe.text.tagger_model import AS_WRITTEN, ENDING, FIRST_CHARACTER, LOOKUPS, NORMAL, NORMAL_ENDING, Model
 
@@ -25,12 +25,12 @@ class Lookup:
     def __init__(self, model: Model) -> None:
         self._lookups = model.lookups
         self._strings = Interner()  # the model's keys come first, so any later id is an unknown string
-        self._strings.intern(padded(model.keys), _line_spans(model.keys))
+        self._strings.intern(padded(model.keys), line_spans(model.keys))
 
     def rows(self, words: str, lowered: str) -> Array:
         """The `LOOKUPS` of each line of `words`."""
         data = padded(np.frombuffer(encode(CLASSES + words + lowered), np.uint8))
-        lines = _line_spans(data)
+        lines = line_spans(data)
         classes, (written, lower) = lines[: NUMBER + 1], np.split(lines[NUMBER + 1 :], 2)
         forms = np.empty((len(written), NORMAL_ENDING + 1, 2), np.uint32)
         _find_forms(data, written, lower, classes, digit_table(), forms)
@@ -38,11 +38,6 @@ class Lookup:
         keys = np.minimum(ids, len(self._lookups) - 1)
         rows: Array = self._lookups[keys[:, list(LOOKUPS.values())], np.arange(len(LOOKUPS))]
         return np.ascontiguousarray(rows)
-
-
-def _line_spans(data: Array) -> Array:
-    ends = np.flatnonzero(data == NEWLINE)
-    return np.column_stack([np.append(0, ends + 1)[:-1], ends]).astype(np.uint32)
 
 
 @inlined
