@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from yelpfe.compiled import Scratch
+from yelpfe.memory import release_spare_memory
 from yelpfe.text.columns import Columns, columns_for, numbering
 from yelpfe.text.counts import Counts, count_terms, terms_by_text
 from yelpfe.text.extras import Extra, SplitTexts, make_extras
@@ -19,7 +20,7 @@ from yelpfe.text.tally import TokenTally
 from yelpfe.text.tokens import Tokens, make_tokenizer
 
 # Past either size a thread forgets the words it has seen, which keeps its memory flat.
-MAX_KNOWN_WORDS = 400_000
+MAX_KNOWN_WORDS = 300_000
 MAX_KNOWN_BYTES = 16 << 20
 
 _this_thread = threading.local()
@@ -98,6 +99,7 @@ class Analysis:
 def forget_featurizer() -> None:
     """Free this thread's words and buffers, for a task that has better use for the memory."""
     _this_thread.featurizer = None
+    release_spare_memory()
 
 
 def featurizer_for(settings: TextSettings) -> Featurizer:

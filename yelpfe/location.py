@@ -20,6 +20,7 @@ from yelpfe.errors import SetbackError, YelpfeError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 REMOTE_BUFFER_BYTES = 1 << 20
+READ_AHEAD_BYTES = 128 << 10  # Linux may fetch no more than this for one hint
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,14 @@ class Location:
             return []
         return [self / name for name in sorted(path.rstrip("/").rpartition("/")[2] for path in paths)]
 
-    def open(self) -> IO[bytes]:
-        if self.is_local:
-            return Path(self.url).open("rb")
-        return io.BufferedReader(self.fs.open(self.url, "rb", cache_type="none"), REMOTE_BUFFER_BYTES)
+    def open(self, ahead: range = range(0)) -> IO[bytes]:
+        """A local disk fetches the bytes `ahead` while the caller works on the first of them."""
+        if not self.is_local:
+            return io.BufferedReader(self.fs.open(self.url, "rb", cache_type="none"), REMOTE_BUFFER_BYTES)
+        file = Path(self.url).open("rb")  # noqa: SIM115 (the caller closes it)
+        for start in ahead[::READ_AHEAD_BYTES]:
+            _advise(file, "POSIX_FADV_WILLNEED", start, READ_AHEAD_BYTES)
+        return file
 
     def read_bytes(self) -> bytes:
         return bytes(self.fs.cat_file(self.url))
@@ -133,6 +138,12 @@ class Location:
             raise
         file.commit()
 
+    def start_writeback(self) -> None:
+        """Left to itself, the system writes gigabytes in one burst, and reads wait behind it."""
+        if self.is_local:
+            with self.open() as file:
+                _advise(file, "POSIX_FADV_DONTNEED", 0, self.size())  # unwritten pages stay in the cache
+
     def write_bytes(self, data: bytes) -> None:
         with self.create() as file:
             file.write(data)
@@ -167,3 +178,9 @@ class Location:
             shutil.rmtree(self.url, ignore_errors=True)
         elif files := self.fs.find(self.url):
             self.fs.rm(files)
+
+
+def _advise(file: IO[bytes], advice: str, start: int, n_bytes: int) -> None:
+    """Only a hint, which macOS, Windows and some file systems don't take."""
+    with contextlib.suppress(AttributeError, OSError):
+        os.posix_fadvise(file.fileno(), start, n_bytes, getattr(os, advice))

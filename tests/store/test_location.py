@@ -1,4 +1,5 @@
 import errno
+import os
 
 import pytest
 
@@ -18,6 +19,17 @@ def write_and_fail(file, error):
     with file.create() as stream:
         stream.write(b"half")
         raise error
+
+
+@pytest.mark.parametrize("hints", ["taken", "unknown"])
+def test_hints_to_the_disk_change_nothing(folder, monkeypatch, hints):
+    if hints == "unknown":
+        monkeypatch.delattr(os, "posix_fadvise", raising=False)
+    file, data = folder / "file", bytes(range(256)) * 2000
+    file.write_bytes(data)
+    file.start_writeback()
+    with file.open(ahead=range(10, 2 * len(data))) as stream:
+        assert stream.read() == data
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):

@@ -11,6 +11,7 @@ from yelpfe.arrow import whole
 from yelpfe.business import business_features
 from yelpfe.compiled import Array
 from yelpfe.errors import YelpfeError
+from yelpfe.featurize import forget_featurizer
 from yelpfe.location import Location
 from yelpfe.sources.rejects import from_json_lines, to_json_lines
 from yelpfe.sources.schema import BUSINESSES
@@ -44,6 +45,7 @@ def join_businesses(earlier: Location | None, parts: list[Location], wanted: Fil
 
     The file has all its columns even if there are no businesses.
     """
+    forget_featurizer()
     empty: pa.Table = business_features(BUSINESSES.empty_table())[0]
     no_names = empty.select(BUSINESS_COLUMNS)
     names = [read_table(earlier, BUSINESS_COLUMNS).cast(no_names.schema)] if earlier else []

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from yelpfe.compiled import Array
+from yelpfe.featurize import forget_featurizer
 from yelpfe.location import Location
 from yelpfe.store.manifest import Part
 from yelpfe.store.parquet import read_table
@@ -33,6 +34,7 @@ def save_hashes(hashes: list[Array], file: Location) -> None:
 
 def count_repeats(files: list[Location], n_ids: int) -> int:
     """How many of the `n_ids` ids, whose hashes were saved in these files, repeat an earlier one."""
+    forget_featurizer()
     n_ranges = -(-n_ids // HASHES_AT_ONCE)
     read = [0] * len(files)  # hashes of each file, so far
     sizes = [file.size() // HASH.itemsize for file in files]

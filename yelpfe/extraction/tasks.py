@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from yelpfe.business import business_features
@@ -19,7 +18,7 @@ from yelpfe.sources.blocks import Block
 from yelpfe.sources.rejects import Reject, to_json_lines
 from yelpfe.store.arrow_files import write_arrow
 from yelpfe.store.filters import Filter
-from yelpfe.store.frequencies import Frequencies, count_documents
+from yelpfe.store.frequencies import DocumentCounter, Frequencies
 from yelpfe.store.parquet import COUNT_COLUMNS, counts_to_arrow, open_reader, write_row_groups
 from yelpfe.text.settings import TextSettings
 from yelpfe.text.strings import Strings
@@ -113,6 +112,7 @@ def _write(tables: Iterator[pa.Table], part: Location, receipt: Receipt) -> None
     receipt.row_groups += write_row_groups(tables, part)
     if receipt.row_groups:
         receipt.size = part.size()
+        part.start_writeback()
 
 
 def _draft_businesses(tables: list[pa.Table], draft: Location, receipt: Receipt) -> None:
@@ -130,7 +130,7 @@ class _ReviewFeatures:
     def __init__(self, settings: TextSettings) -> None:
         self._featurizer = featurizer_for(settings)
         self._words = self._featurizer.new_tally()
-        self._doc_freq = np.zeros(settings.n_columns, np.uint32)
+        self._doc_freq = DocumentCounter(settings.n_columns)
         self.terms = None if settings.is_hashed else BlockTerms()
         self.n_terms = 0
         self.id_hashes: list[Array] = []
@@ -144,13 +144,13 @@ class _ReviewFeatures:
             self.terms.add(analysis)
         else:
             counts = analysis.counts()
-            count_documents(counts.term_ids, self._doc_freq)
+            self._doc_freq.add(counts)
             self.n_terms += len(counts.term_ids)
             features = counts_to_arrow(counts) | features
         return _with_columns(reviews, features, reviews.num_columns)
 
     def frequencies(self) -> Frequencies:
-        return Frequencies.of(self._doc_freq, *self._words.totals())
+        return Frequencies.of(self._doc_freq.total(), *self._words.totals())
 
 
 def _with_columns(reviews: pa.Table, columns: dict[str, Any], position: int) -> pa.Table:

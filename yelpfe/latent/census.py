@@ -7,7 +7,7 @@ import numpy as np
 from yelpfe.compiled import Array
 from yelpfe.engine import Engine, Runner
 from yelpfe.errors import YelpfeError
-from yelpfe.store.frequencies import count_documents, doc_freq_of, narrowed
+from yelpfe.store.frequencies import DocumentCounter, doc_freq_of, narrowed
 from yelpfe.store.manifest import TERMS
 from yelpfe.store.parquet import counts_from_arrow, read_table
 from yelpfe.store.scan import Piece, Scan, in_groups, rows_in
@@ -65,9 +65,9 @@ def _counted(engine: Engine, runner: Runner, view: View) -> Census:
 
 
 def _count(pieces: list[Piece], scan: Scan, n_columns: int) -> tuple[list[int], Array]:
-    sizes, doc_freq = [], np.zeros(n_columns, np.uint32)
+    sizes, doc_freq = [], DocumentCounter(n_columns)
     for piece in pieces:
         reviews = scan.read(piece, ["term_ids"])
-        count_documents(counts_from_arrow(reviews).read_only().term_ids, doc_freq)
+        doc_freq.add(counts_from_arrow(reviews))
         sizes.append(len(reviews))
-    return sizes, narrowed(doc_freq)
+    return sizes, narrowed(doc_freq.total())

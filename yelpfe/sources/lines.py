@@ -79,7 +79,7 @@ def whole_records(read: Callable[[int], bytes], n_bytes: int, last_end: Callable
 def read_lines(extent: Extent) -> Iterator[Lines]:
     """The lines that begin at byte `start` or later, and before `end`."""
     url, start, end, origin = extent
-    with Location(url).open() as stream:
+    with Location(url).open(ahead=range(start, end)) as stream:
         if start:
             stream.seek(start - 1)
             stream.readline(min(end - start + 1, LONGEST_RECORD + 1))

@@ -10,9 +10,12 @@ import pyarrow as pa
 from yelpfe.compiled import Array, kernel
 from yelpfe.location import Location
 from yelpfe.store.arrow_files import read_arrow, write_arrow
+from yelpfe.text.counts import Counts
+from yelpfe.text.interner import Interner
 from yelpfe.text.strings import Strings
 
 WORD_SCHEMA = pa.schema({"word": pa.string(), "count": pa.int64(), "doc_freq": pa.int64()})
+WORDS_AT_A_TIME = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,15 @@ def add_frequencies(*addends: Frequencies) -> Frequencies:
 
 
 def add_words(tables: Iterable[pa.Table]) -> pa.Table:
-    words = pa.concat_tables(tables).group_by("word", use_threads=False)
-    summed = words.aggregate([("count", "sum"), ("doc_freq", "sum")]).select(["word", "count_sum", "doc_freq_sum"])
-    return summed.rename_columns(WORD_SCHEMA.names)
+    """Arrow's `group_by` takes twice as long, and more memory."""
+    addends, distinct = pa.concat_tables(tables), Interner()
+    sums = {name: np.zeros(len(addends), np.int64) for name in ("count", "doc_freq")}
+    for batch in addends.to_batches(WORDS_AT_A_TIME):
+        ids = distinct.intern(*Strings.from_arrow(batch["word"]).padded())
+        for name, total in sums.items():
+            np.add.at(total, ids, batch[name].to_numpy())
+    words = distinct.strings(np.arange(distinct.size)).to_arrow()
+    return pa.table([words, *(total[: distinct.size].copy() for total in sums.values())], schema=WORD_SCHEMA)
 
 
 def add_counts(*addends: Array) -> Array:
@@ -88,7 +97,24 @@ def smoothed_idf(doc_freq: Array, n_documents: int) -> Array:
     return idf
 
 
+class DocumentCounter:
+    """In how many rows each column occurs. It counts in bytes and carries: a table of those stays in the cache."""
+
+    def __init__(self, n_columns: int) -> None:
+        self._ones, self._carried = np.zeros(n_columns, np.uint8), np.zeros(n_columns, np.uint32)
+
+    def add(self, counts: Counts) -> None:
+        _count_and_carry(counts.read_only().term_ids, self._ones, self._carried)
+
+    def total(self) -> Array:
+        doc_freq: Array = self._carried + self._ones
+        return doc_freq
+
+
 @kernel
-def count_documents(term_ids: Array, doc_freq: Array) -> None:
+def _count_and_carry(term_ids: Array, ones: Array, carried: Array) -> None:
     for i in range(len(term_ids)):
-        doc_freq[np.uint32(term_ids[i])] += 1
+        column = np.uint32(term_ids[i])
+        ones[column] += 1
+        if not ones[column]:
+            carried[column] += 256

@@ -41,7 +41,8 @@ def _encodings(schema: pa.Schema) -> dict[str, str]:
     integers = [field.name for field in schema if pa.types.is_integer(field.type)]
     split = [*integers, "date", *(f"{name}.list.element" for name in COUNT_COLUMNS)]
     # With the lengths apart, they don't interrupt the compressor's matches.
-    return dict.fromkeys(split, "BYTE_STREAM_SPLIT") | {"text": "DELTA_LENGTH_BYTE_ARRAY"}
+    strings = ["review_id", "user_id", "business_id", "text"]
+    return dict.fromkeys(split, "BYTE_STREAM_SPLIT") | dict.fromkeys(strings, "DELTA_LENGTH_BYTE_ARRAY")
 
 
 def write_table(table: pa.Table, target: Location) -> None:
@@ -64,14 +65,16 @@ def write_row_groups(tables: Iterable[pa.Table], target: Location) -> list[int]:
 
 
 @contextlib.contextmanager
-def open_reader(file: Location, size: int | None = None) -> Iterator[pq.ParquetFile]:
+def open_reader(
+    file: Location, size: int | None = None, footer: pq.FileMetaData | None = None
+) -> Iterator[pq.ParquetFile]:
     """Any damage that shows while the file is read becomes one clear error."""
     remedy = "Run the `yelpfe features` command that made the store again: it rebuilds what is lost."
     try:
         with pa.OSFile(file.url) if file.is_local else file.fs.open(file.url, "rb", cache_type="none") as stream:
             if size is not None and stream.seek(0, 2) != size:
                 raise YelpfeError(f"{file} is damaged, or was replaced after the store was opened. {remedy}")
-            yield pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=not file.is_local)
+            yield pq.ParquetFile(stream, metadata=footer, page_checksum_verification=True, pre_buffer=not file.is_local)
     except FileNotFoundError:
         raise YelpfeError(f"{file} is missing. {remedy}") from None
     except (OSError, pa.ArrowInvalid) as error:
