@@ -1,10 +1,13 @@
 import threading
+import time
 import weakref
+from concurrent.futures import CancelledError
 
 import pytest
 
-from yelpfe.engine import Progress, open_engine
+from yelpfe.engine import Progress, open_engine, stop_if_abandoned
 from yelpfe.engine.runner import FAN_IN, InlineRunner
+from yelpfe.engine.session import ROOM_FOR_A_THREAD
 
 
 class Sum:
@@ -54,6 +57,29 @@ def test_threads_run_side_by_side_and_take_handles_as_arguments():
         assert [result for _, result in runner.map(scaled, range(20), runner.share(3))] == list(range(0, 60, 3))
         with pytest.raises(ZeroDivisionError):
             runner.call(divmod, 1, 0)
+
+
+def test_threads_are_as_many_as_fit_in_memory(monkeypatch):
+    monkeypatch.setattr("dask.system.CPU_COUNT", 64)
+    monkeypatch.setattr("yelpfe.engine.needs.free_memory", lambda: 3 * ROOM_FOR_A_THREAD + 1)
+    with open_engine({}) as by_default, open_engine({"workers": 3}) as three:
+        assert len({engine.runner(9, 0, in_threads=True).window() for engine in (by_default, three)}) == 1
+
+
+def test_a_thread_gives_up_its_task_when_the_job_has_ended():
+    has_begun = threading.Event()
+
+    def long_task():
+        for _ in range(3000):
+            stop_if_abandoned()
+            has_begun.set()
+            time.sleep(0.01)
+
+    with open_engine({}) as engine:
+        task = engine.runner(2, 0, in_threads=True).submit(long_task)
+        assert has_begun.wait(30)
+    with pytest.raises(CancelledError):
+        task.result()
 
 
 def test_an_inner_job_shares_the_engine_unless_it_has_options():

@@ -57,7 +57,8 @@ def test_block_size_changes_nothing(own_store, store_of, records, sgd_path):
     assert_same_model(yelpfe.train(own_store), yelpfe.train(in_small_blocks))
 
 
-def test_workers_change_nothing(store_of, records, no_cluster, monkeypatch):
+@pytest.mark.parametrize("in_threads", [True, False])
+def test_workers_change_nothing(store_of, records, no_cluster, monkeypatch, in_threads):
     monkeypatch.setattr("yelpfe.models.examples.ROWS_PER_TASK", 800)
     store = store_of(records, block_size="300KB")
 
@@ -69,8 +70,9 @@ def test_workers_change_nothing(store_of, records, no_cluster, monkeypatch):
             patch.setattr(sgd, "ROWS_FOR_WEIGHTING", 1500)
             return [*models, yelpfe.train(store)]
 
-    alone = train_every_way()
-    with session.open_engine({"workers": 2}):
+    with session.open_engine({"workers": 1}):
+        alone = train_every_way()
+    with session.open_engine({"workers": 3} if in_threads else {"workers": 2, "memory_limit": "2GB"}):
         shared = train_every_way()
     for one, other in zip(alone, shared, strict=True):
         assert_same_model(one, other)

@@ -15,10 +15,8 @@ from yelpfe.store.words import commonest_words
 from yelpfe.text.strings import Strings
 
 
-def fit_word_vectors(
-    engine: Engine, runner: Runner, view: View, settings: EmbeddingSettings, threads: int | None = None
-) -> WordVectors:
-    """On one worker, with all the cores of its machine. On this machine, `threads` may ask for fewer."""
+def fit_word_vectors(engine: Engine, runner: Runner, view: View, settings: EmbeddingSettings) -> WordVectors:
+    """On one worker, with all the cores of its machine. On this machine, `--workers` may ask for fewer."""
     check_installed()
     words = _choose_words(engine, view, settings)
     lexicon, counts = Lexicon(Strings.from_arrow(words["word"]), view.settings), words["count"].to_numpy()
@@ -28,7 +26,7 @@ def fit_word_vectors(
     corpus = Corpus(view.scan, lexicon, settings.seed)
     with engine.progress("Training word vectors", corpus_words * epochs, "words") as progress:
         # Each task follows the model, so it stays on one worker.
-        model = runner.submit(SkipGram, corpus, counts, settings, None if engine.is_remote else threads)
+        model = runner.submit(SkipGram, corpus, counts, settings, engine.asked_cores)
         model = runner.submit(SkipGram.advance, model, first)
         for upcoming in [*later, []]:
             model = runner.submit(SkipGram.advance, model, upcoming)

@@ -66,7 +66,7 @@ def embed(
         if embedding is None:
             # Committed on their own, so that a failure with the review vectors does not cost the training.
             with deriving(view, COMMAND, name) as (draft, commit):
-                save_words(draft, fit_word_vectors(engine, runner, view, settings, compute.get("workers")))
+                save_words(draft, fit_word_vectors(engine, runner, view, settings))
                 embedding = Embedding.read(commit(details_of(settings)), view)
         return _with_reviews(engine, runner, view, embedding, folder) if lacks_reviews else embedding
 

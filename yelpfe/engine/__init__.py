@@ -2,7 +2,7 @@
 
 from yelpfe.engine.needs import Needs, WorkerFacts
 from yelpfe.engine.progress import Progress
-from yelpfe.engine.runner import Handle, Runner
+from yelpfe.engine.runner import Handle, Runner, stop_if_abandoned
 from yelpfe.engine.session import ComputeOptions, Engine, compute_among, open_engine
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "WorkerFacts",
     "compute_among",
     "open_engine",
+    "stop_if_abandoned",
 ]

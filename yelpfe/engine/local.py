@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from multiprocessing import resource_tracker
 
 import dask
-from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, Worker
 
 from yelpfe.collector import collect_seldom
+from yelpfe.engine.needs import as_many_as_fit
 from yelpfe.memory import free_memory
 
 MEMORY_PER_WORKER = 800_000_000
@@ -46,9 +46,8 @@ SETTINGS = {
 
 def size_cluster(workers: int | None, memory_limit: int | None) -> tuple[int, int]:
     """The workers and each one's memory limit, with what is not given fitted to the machine."""
-    free = free_memory()
-    workers = workers or max(1, min(CPU_COUNT, free // (memory_limit or MEMORY_PER_WORKER)))
-    return workers, memory_limit or max(free // workers, MEMORY_PER_WORKER)
+    workers = workers or as_many_as_fit(memory_limit or MEMORY_PER_WORKER)
+    return workers, memory_limit or max(free_memory() // workers, MEMORY_PER_WORKER)
 
 
 @contextlib.contextmanager

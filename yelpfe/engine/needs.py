@@ -6,6 +6,7 @@ from pathlib import Path
 
 from yelpfe.errors import SetbackError
 from yelpfe.location import Location
+from yelpfe.memory import free_memory
 from yelpfe.units import format_size
 
 # Measured at the default settings: the libraries, and then the largest task, which is a shard of SGD.
@@ -26,6 +27,13 @@ class WorkerFacts:
     name: str
     threads: int
     memory: int  # its limit; 0 for none
+
+
+def as_many_as_fit(memory_each: int) -> int:
+    """Workers or threads: one for each core, if there is memory for them."""
+    from dask.system import CPU_COUNT  # which heeds a container's quota
+
+    return max(1, min(CPU_COUNT, free_memory() // memory_each))
 
 
 def memory_problem(limit: int | None, threads: int) -> str | None:

@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, Generic, Protocol, TypeVar
 
 Item = TypeVar("Item")
@@ -13,6 +13,8 @@ Result = TypeVar("Result")
 Value_co = TypeVar("Value_co", covariant=True)
 
 FAN_IN = 4
+
+_this_thread = threading.local()
 
 
 class Handle(Protocol[Value_co]):
@@ -153,8 +155,14 @@ class InlineRunner(Runner):
 class ThreadRunner(InlineRunner):
     """For tasks that seldom hold the GIL: threads start at once, and nothing is copied between them."""
 
-    def __init__(self, pool: Executor, n_threads: int) -> None:
-        self._pool, self._n_threads = pool, n_threads
+    def __init__(self, n_threads: int) -> None:
+        self._n_threads, self._closed = n_threads, threading.Event()
+        self._pool = ThreadPoolExecutor(n_threads, initializer=setattr, initargs=(_this_thread, "closed", self._closed))
+
+    def close(self) -> None:
+        """Waits for the tasks that have begun, until they end or `stop_if_abandoned`."""
+        self._closed.set()
+        self._pool.shutdown(cancel_futures=True)
 
     def submit(self, task: Callable[..., Result], *arguments: Any, urgent: bool = False) -> Handle[Result]:
         """Tasks start in order, so one never waits for an argument that has no thread."""
@@ -162,6 +170,12 @@ class ThreadRunner(InlineRunner):
 
     def window(self) -> int:
         return 2 * self._n_threads
+
+
+def stop_if_abandoned() -> None:
+    """For a long task to call now and then. A thread can't be killed, so Ctrl-C would have to wait for its end."""
+    if (closed := getattr(_this_thread, "closed", None)) and closed.is_set():
+        raise CancelledError
 
 
 def _itself(value: Result) -> Result:

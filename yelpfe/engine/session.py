@@ -4,13 +4,12 @@ import contextlib
 import os
 import sys
 from collections.abc import Collection, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from yelpfe.checks import check_count
-from yelpfe.engine.needs import Needs, WorkerFacts, check_disk, memory_problem
+from yelpfe.engine.needs import Needs, WorkerFacts, as_many_as_fit, check_disk, memory_problem
 from yelpfe.engine.progress import Progress
 from yelpfe.engine.runner import InlineRunner, Runner, ThreadRunner
 from yelpfe.errors import UsageError, YelpfeError
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 # Up to about here, one process is done before a local cluster has started.
 SMALL_JOB_TASKS = 4
 SMALL_JOB_BYTES = 160_000_000
+ROOM_FOR_A_THREAD = 400_000_000  # half a local worker's: the libraries are shared
 
 
 class ComputeOptions(TypedDict, total=False):
@@ -64,6 +64,11 @@ class Engine:
         """Whether the workers are those of a cluster that someone else started."""
         return bool(self._scheduler)
 
+    @property
+    def asked_cores(self) -> int | None:
+        """For a library that has threads of its own: how many the user asked for on this machine. None is all."""
+        return None if self.is_remote else self._workers
+
     def runner(self, n_tasks: int, n_bytes: int, needs: Needs | None = None, *, in_threads: bool = False) -> Runner:
         """Where to run a job of this size, once it is known to have what it `needs`.
 
@@ -100,12 +105,8 @@ class Engine:
 
     @cached_property
     def _threads(self) -> Runner:
-        from dask.system import CPU_COUNT  # which heeds a container's quota
-
-        n_threads = self._workers or CPU_COUNT
-        pool = ThreadPoolExecutor(n_threads)
-        self._resources.callback(pool.shutdown, cancel_futures=True)
-        return ThreadRunner(pool, n_threads)
+        n_threads = self._workers or as_many_as_fit(ROOM_FOR_A_THREAD)
+        return self._resources.enter_context(contextlib.closing(ThreadRunner(n_threads)))
 
     def _checked_remote_cluster(self, scheduler: "PathLike | Client") -> Runner:
         from yelpfe.engine.dask_runner import DaskRunner, scheduler_loss_explained

@@ -4,7 +4,7 @@ Binary linear classifiers, the heads, learn from TF-IDF whose columns are also s
 Bayes says they tell the classes apart. A logistic regression on the heads' scores gives probabilities. All of it is
 linear, so it folds into one `Linear`. docs/models.md has the measurements behind the constants.
 
-scikit-learn is imported inside the steps that use it: they run on workers, and the client is spared a second.
+scikit-learn is imported inside the steps that use it: a cluster's client is then spared a second.
 """
 
 import math

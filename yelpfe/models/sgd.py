@@ -4,7 +4,9 @@ import math
 from typing import Final, NamedTuple
 
 import numpy as np
+import scipy.linalg  # noqa: F401 (only a BLAS that is loaded can be limited)
 from scipy.sparse import csr_matrix, vstack
+from threadpoolctl import threadpool_limits
 
 from yelpfe.compiled import Array, Scratch
 from yelpfe.engine import Handle
@@ -51,7 +53,8 @@ def fit(job: Job) -> Handle[Linear]:
     shards = deal(job.census.pieces, count_shards(problem.n_rows))
     waiting: dict[int, Handle[_Shard]] = {}
     total, n_added = None, 0
-    with job.engine.progress("Learning", problem.n_rows) as progress:
+    # Each `partial_fit` calls BLAS once, whose threads would then spin on the cores that the shards need.
+    with threadpool_limits(1), job.engine.progress("Learning", problem.n_rows) as progress:
         for (number, lanes), shard in runner.as_finished(_fit_shard, enumerate(shards), plan, shared):
             waiting[number] = shard
             while n_added in waiting:  # in a fixed order, as these are floats; and soon, to free the memory
@@ -101,7 +104,6 @@ class _Shard(NamedTuple):
 
 def _fit_shard(numbered: tuple[int, list[Lane]], plan: _Plan, problem: Problem) -> _Shard:
     forget_featurizer()
-    release_spare_memory()
     number, lanes = numbered
     random = np.random.default_rng([problem.seed, number])
     weighting = plan.terms.weighting(problem.settings.n_columns)

@@ -82,21 +82,21 @@ def train(
     source.target.check(view.schema, source.businesses)
     check_stored(options.groups, view.schema, view.manifest.businesses)
     with open_engine(compute) as engine:
-        fitted = _fit_and_score(_prepare(engine, view, source, options, compute.get("workers")), view, options)
+        fitted = _fit_and_score(_prepare(engine, view, source, options), view, options)
     save_model(fitted, model_folder(view.location, name))
     return fitted
 
 
-def _prepare(engine: Engine, view: View, source: Source, options: Training, workers: int | None) -> Job:
+def _prepare(engine: Engine, view: View, source: Source, options: Training) -> Job:
     """Count the labels, and fit all that turns a review into columns."""
     n_parts, n_bytes, needs = view.extent
     needs = replace(needs, modules=("gensim",) if options.uses_word_vectors else ())
-    runner = engine.runner(n_parts, n_bytes, needs, in_threads=options.model != "sgd")  # only that needs the GIL
+    runner = engine.runner(n_parts, n_bytes, needs, in_threads=True)
     census, vectors = take_census(engine, runner, view, source), Vectors()
     if options.uses_vectors:
         from yelpfe.models.vector_fitting import fit_vectors
 
-        vectors = fit_vectors(engine, runner, view, census.pieces, options, workers)
+        vectors = fit_vectors(engine, runner, view, census.pieces, options)
     covariates = survey(engine, runner, source, census, options, vectors)
     if not (options.uses_terms or covariates.names):
         raise YelpfeError("These columns are the same in every training row. Add other groups with --with.")

@@ -25,9 +25,7 @@ MAX_TERMS = 30_000
 MAX_WORDS = 30_000
 
 
-def fit_vectors(
-    engine: Engine, runner: Runner, view: View, labelled: list[Piece], options: Training, threads: int | None
-) -> Vectors:
+def fit_vectors(engine: Engine, runner: Runner, view: View, labelled: list[Piece], options: Training) -> Vectors:
     """`labelled` are the pieces that have training rows with a label."""
     rows, groups = _spread(view.training_rows(options.test_split), labelled), options.groups
     lsa = None
@@ -38,7 +36,7 @@ def fit_vectors(
         return Vectors(lsa)
     min_count = EmbeddingSettings.min_count if rows_in(labelled) >= ROWS_FOR_STATISTICS else 1
     settings = EmbeddingSettings(options.n_components, min_count=min_count, max_words=MAX_WORDS, seed=options.seed)
-    words = fit_word_vectors(engine, runner, rows, settings, threads)
+    words = fit_word_vectors(engine, runner, rows, settings)
     return Vectors(
         lsa, replace(words, lexicon=Lexicon(words.lexicon.words, settings_for(groups, view.settings))), means
     )

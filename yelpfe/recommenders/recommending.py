@@ -61,10 +61,10 @@ def recommend(
         if evaluate:
             from yelpfe.recommenders import evaluation
 
-            return evaluation.evaluate(_fitting(engine, learnt, seed, compute), view)
+            return evaluation.evaluate(_fitting(engine, learnt, seed), view)
         recommender = storage.load(learnt, seed)
         if recommender is None:
-            fitting = _fitting(engine, learnt, seed, compute)
+            fitting = _fitting(engine, learnt, seed)
             recommender = fitting.fit(fitting.gather())
             storage.save(recommender, learnt, seed)
     chosen = chosen_places(view, recommender.places.table["business_id"])
@@ -74,10 +74,10 @@ def recommend(
     return question.like(view.most_reviewed() if like == MOST_REVIEWED else str(like))
 
 
-def _fitting(engine: Engine, view: View, seed: int, compute: ComputeOptions) -> "Fitting":
+def _fitting(engine: Engine, view: View, seed: int) -> "Fitting":
     from yelpfe.recommenders.fitting import Fitting  # with scikit-learn, which a saved answer has no time for
 
-    return Fitting(engine, engine.runner(*view.extent, in_threads=True), view, seed, compute.get("workers") or 0)
+    return Fitting(engine, engine.runner(*view.extent, in_threads=True), view, seed, engine.asked_cores or 0)
 
 
 def _check(ids: list[str | None], evaluate: bool, method: str, top: int, seed: int) -> None:
