@@ -26,7 +26,7 @@ _computing, _filter, _reading, _feature, _training = map(
 
 
 def compute(
-    workers: Annotated[int | None, _computing("Processes. By default as many as cores and memory allow.")] = None,
+    workers: Annotated[int | None, _computing("Processes or threads. By default as many as the machine fits.")] = None,
     memory_limit: Annotated[str | None, _computing("For each worker, such as 2GB.", metavar="SIZE")] = None,
     scheduler: Annotated[str | None, _computing("A Dask scheduler's address, or its scheduler file.")] = None,
 ) -> None: ...

@@ -18,6 +18,7 @@ from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from yelpfe.compiled import Array, kernel
+from yelpfe.engine import stop_if_abandoned
 from yelpfe.models.job import Problem
 from yelpfe.models.linear import Linear
 from yelpfe.store.frequencies import smoothed_idf
@@ -96,13 +97,14 @@ def fit_heads(batches: Iterable[tuple[csr_matrix, Array]], n_updates: int, terms
     positives = head_classes(problem)
     rate = min(1.0, RATE_TIMES_PASSES / count_passes(problem.n_rows))
     is_sparse = problem.penalty == "l1"
-    options = {"alpha": 1e-7, "learning_rate": "constant", "eta0": rate, "shuffle": False}
+    options = {"alpha": 1e-7, "learning_rate": "constant", "eta0": rate, "shuffle": False, "random_state": 0}
     heads = [SGDClassifier("hinge", penalty=None if is_sparse else "l2", **options) for _ in positives]
     total = np.zeros((len(heads), len(terms.columns) + len(problem.covariates.names) + 1), np.float32)
     cuts = np.zeros((len(heads), total.shape[1] - 1 if is_sparse else 0), np.float32)
     n_done = n_averaged = 0
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         for X, classes in batches:
+            stop_if_abandoned()
             n_done += len(classes)
             share = len(classes) if n_done > SHARE_BEFORE_AVERAGING * n_updates else 0
             n_averaged += share

@@ -1,6 +1,7 @@
 """How the store's Parquet is written and read. Every encoding here opens in pandas, DuckDB, Polars and Spark."""
 
 import contextlib
+import functools
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -18,6 +19,8 @@ COUNT_COLUMNS = ("term_ids", "term_counts")
 
 # A page of this size is encoded and compressed without leaving the second-level cache.
 PAGE_BYTES = 256 << 10
+FOOTERS_KEPT = 128  # eight shards of SGD read from 96 parts at once
+REMEDY = "Run the `yelpfe features` command that made the store again: it rebuilds what is lost."
 
 
 def open_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
@@ -68,19 +71,38 @@ def write_row_groups(tables: Iterable[pa.Table], target: Location) -> list[int]:
 def open_reader(
     file: Location, size: int | None = None, footer: pq.FileMetaData | None = None
 ) -> Iterator[pq.ParquetFile]:
+    with (
+        _damage_explained(file),
+        pa.OSFile(file.url) if file.is_local else file.fs.open(file.url, "rb", cache_type="none") as stream,
+    ):
+        if size is not None and stream.seek(0, 2) != size:
+            raise YelpfeError(f"{file} is damaged, or was replaced after the store was opened. {REMEDY}")
+        yield pq.ParquetFile(stream, metadata=footer, page_checksum_verification=True, pre_buffer=not file.is_local)
+
+
+def open_part(file: Location, size: int) -> contextlib.AbstractContextManager[pq.ParquetFile]:
+    """A part is opened for each of its row groups, and its footer takes longer to read than a narrow column."""
+    with _damage_explained(file):
+        return open_reader(file, size, _footer(file, size, file.version()))
+
+
+@functools.lru_cache(maxsize=FOOTERS_KEPT)
+def _footer(file: Location, size: int, version: str) -> pq.FileMetaData:
+    with open_reader(file, size) as reader:
+        return reader.metadata
+
+
+@contextlib.contextmanager
+def _damage_explained(file: Location) -> Iterator[None]:
     """Any damage that shows while the file is read becomes one clear error."""
-    remedy = "Run the `yelpfe features` command that made the store again: it rebuilds what is lost."
     try:
-        with pa.OSFile(file.url) if file.is_local else file.fs.open(file.url, "rb", cache_type="none") as stream:
-            if size is not None and stream.seek(0, 2) != size:
-                raise YelpfeError(f"{file} is damaged, or was replaced after the store was opened. {remedy}")
-            yield pq.ParquetFile(stream, metadata=footer, page_checksum_verification=True, pre_buffer=not file.is_local)
+        yield
     except FileNotFoundError:
-        raise YelpfeError(f"{file} is missing. {remedy}") from None
+        raise YelpfeError(f"{file} is missing. {REMEDY}") from None
     except (OSError, pa.ArrowInvalid) as error:
         if getattr(error, "errno", None):  # the system's error, not Parquet's
             raise
-        raise YelpfeError(f"{file} is damaged ({str(error).strip()}). {remedy}") from error
+        raise YelpfeError(f"{file} is damaged ({str(error).strip()}). {REMEDY}") from error
 
 
 def read_table(file: Location, columns: list[str] | None = None, size: int | None = None) -> pa.Table:

@@ -8,14 +8,13 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from yelpfe.compiled import Array
 from yelpfe.engine import stop_if_abandoned
 from yelpfe.location import Location
 from yelpfe.store.filters import BUSINESS_COLUMNS, Filter
 from yelpfe.store.manifest import BUSINESSES, Manifest
-from yelpfe.store.parquet import open_reader, read_table
+from yelpfe.store.parquet import open_part, read_table
 
 
 class Piece(NamedTuple):
@@ -86,8 +85,7 @@ class Scan:
         """The rows that pass the filters."""
         stop_if_abandoned()
         columns = list(dict.fromkeys(columns))
-        part = self.root / piece.path
-        with open_reader(part, piece.size, _footer(part, piece.size, self.fingerprint)) as reader:
+        with open_part(self.root / piece.path, piece.size) as reader:
             read = functools.partial(reader.read_row_group, piece.row_group, use_threads=False)
             if not self.filters:
                 return read(columns)
@@ -108,13 +106,6 @@ class Scan:
         """Given them all, Arrow would hash every wanted business again for each piece."""
         wanted = _business_ids(self.root, self.fingerprint, one)
         return pa.array(list(wanted.intersection(pc.unique(reviews["business_id"]).to_pylist())), pa.string())
-
-
-@functools.lru_cache(maxsize=64)
-def _footer(part: Location, size: int, fingerprint: str) -> pq.FileMetaData:
-    """Read once for all the pieces of a part: it takes longer than a narrow column, and a round trip if remote."""
-    with open_reader(part, size) as reader:
-        return reader.metadata
 
 
 @functools.lru_cache(maxsize=8)
