@@ -21,6 +21,10 @@ class Contestant:
     programs: tuple[str, ...] = ()  # likewise
 
     @property
+    def reads_input(self) -> bool:
+        return "{input}" in self.command or "{reviews}" in self.command
+
+    @property
     def is_yelpfe(self) -> bool:
         return self.command.startswith("yelpfe ")
 

@@ -78,7 +78,8 @@ def _run_entry(entry: Entry, conditions: Conditions, earlier: Mapping[str, Resul
 
 def _run_once(contestant: Contestant, conditions: Conditions) -> Cost:
     _delete(conditions.output(contestant))
-    warm_page_cache(conditions.dataset)  # each time, as the last contestant's output may have pushed it out
+    if contestant.reads_input:  # for the others it would only push the store out
+        warm_page_cache(conditions.dataset)  # each time, as the last contestant's output may have pushed it out
     # Polars takes its thread count from the environment alone.
     return measure(conditions.command(contestant), PROJECT_ROOT, {"POLARS_MAX_THREADS": str(conditions.workers)})
 
