@@ -9,8 +9,8 @@ from yelpfe.sources.cells import Column
 from yelpfe.sources.layout import Layout
 from yelpfe.sources.streams import Stream
 
-# The unit of all later work, and of a Parquet row group. Small enough for a task's arrays to stay in cache.
-SLICE_BYTES = 4_000_000
+# The unit of all later work, and of a Parquet row group: a sixth of a block. More takes memory and saves no time.
+SLICE_BYTES = 5_400_000
 
 
 class Records(Protocol):

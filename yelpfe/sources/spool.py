@@ -18,13 +18,14 @@ from yelpfe.location import Location
 from yelpfe.sources.archives import Member, members, open_input
 from yelpfe.sources.blocks import Block
 from yelpfe.sources.discovery import InputFile, tips_passed_over
-from yelpfe.sources.form import SLICE_BYTES, Extent
+from yelpfe.sources.form import Extent
 from yelpfe.sources.layout import NotOursError
 from yelpfe.sources.options import Reading
 from yelpfe.sources.source import Source, open_source
 from yelpfe.sources.streams import Origin, Stream
 
 BLOCKS_AHEAD = 3
+STEP_BYTES = 4_000_000  # decides where blocks end, so with another value a stored part could not be repaired
 PATIENCE_SECONDS = 30 * 60
 
 
@@ -111,7 +112,7 @@ class _Writer:
 
     def write(self, member: int, source: Source, content: Stream) -> None:
         spool, origin = self._spool, 0
-        slices = source.form.slices(content, min(SLICE_BYTES, spool.block_size), source.layout)
+        slices = source.form.slices(content, min(STEP_BYTES, spool.block_size), source.layout)
         for number, first in enumerate(slices):
             spool.wait_for_demand(self._position)
             name = f"{spool.number:05}-{member:05}-{number:07}"

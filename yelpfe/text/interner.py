@@ -16,7 +16,7 @@ LOW_HALF = np.uint64(0xFFFFFFFF)
 FIRST_BYTES = np.array([(1 << 8 * min(n, 8)) - 1 for n in range(INLINE_BYTES + 1)], np.uint64)
 LATER_BYTES = np.array([(1 << 8 * max(n - 8, 0)) - 1 for n in range(INLINE_BYTES + 1)], np.uint64)
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-SLOTS_PER_STRING = 2
+FIRST_SLOTS, FIRST_STRINGS = 8192, 5120  # both double together, so the table is five eighths full at most
 TILE = 64  # keys made, and their slots fetched, ahead of the look-ups
 
 
@@ -26,8 +26,8 @@ class Interner:
     def __init__(self) -> None:
         self.size = 0
         self.data = np.zeros(1 << 16, np.uint8)
-        self.offsets = np.zeros(1 << 12, np.uint32)
-        self._slots = np.zeros((SLOTS_PER_STRING * len(self.offsets), 2), np.uint64)
+        self.offsets = np.zeros(FIRST_STRINGS, np.uint32)
+        self._slots = np.zeros((FIRST_SLOTS, 2), np.uint64)
 
     @classmethod
     def of(cls, strings: Strings) -> Self:
@@ -70,7 +70,7 @@ class Interner:
         if self.size + 1 == len(self.offsets):
             spans = np.column_stack([self.offsets[:-1], self.offsets[1:] - 1])
             self.offsets = grown(self.offsets, self.size + 2)
-            self._slots = np.zeros((SLOTS_PER_STRING * len(self.offsets), 2), np.uint64)
+            self._slots = np.zeros((2 * len(self._slots), 2), np.uint64)
             self.size = 0
             self.intern(self.data.copy(), spans)
 
