@@ -16,9 +16,11 @@ from distributed import Client, Future, KilledWorker, get_worker, secede
 from distributed.client import ClosedClientError, FutureCancelledError
 from distributed.comm.core import CommClosedError
 
+from yelpfe.engine.needs import AMPLE_FOR_A_WORKER
 from yelpfe.engine.runner import Handle, Result, Runner
 from yelpfe.errors import SetbackError
 from yelpfe.memory import release_spare_memory
+from yelpfe.units import format_size
 
 TASKS_PER_THREAD = 3  # one running, one ready on the worker, one on its way
 SECONDS_BETWEEN_HEAD_COUNTS = 2.0
@@ -89,8 +91,9 @@ class DaskRunner(Runner):
     def _explain(self, death: KilledWorker) -> SetbackError:
         return SetbackError(
             f"{death.allowed_failures + 1} workers in a row died on {self._subjects.get(str(death.task), death.task)}, "
-            f"the last at {death.last_worker.address}. The likely cause is too little memory. Raise --memory-limit, "
-            "give each worker fewer threads, or lower --hash-bits or --block-size. Finished blocks are kept."
+            f"the last at {death.last_worker.address}. The likely cause is too little memory: the default settings "
+            f"need up to {format_size(AMPLE_FOR_A_WORKER)} a thread. Raise --memory-limit, give each worker fewer "
+            "threads, or lower --hash-bits or --block-size. Finished blocks are kept."
         )
 
 

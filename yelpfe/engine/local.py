@@ -15,10 +15,9 @@ import dask
 from distributed import Client, LocalCluster, Worker
 
 from yelpfe.collector import collect_seldom
-from yelpfe.engine.needs import as_many_as_fit
+from yelpfe.engine.needs import AMPLE_FOR_A_WORKER, as_many_as_fit
 from yelpfe.memory import free_memory
 
-MEMORY_PER_WORKER = 800_000_000
 LOOPBACK = "127.0.0.1"
 
 SETTINGS = {
@@ -46,8 +45,8 @@ SETTINGS = {
 
 def size_cluster(workers: int | None, memory_limit: int | None) -> tuple[int, int]:
     """The workers and each one's memory limit, with what is not given fitted to the machine."""
-    workers = workers or as_many_as_fit(memory_limit or MEMORY_PER_WORKER)
-    return workers, memory_limit or max(free_memory() // workers, MEMORY_PER_WORKER)
+    workers = workers or as_many_as_fit(memory_limit or AMPLE_FOR_A_WORKER)
+    return workers, memory_limit or max(free_memory() // workers, AMPLE_FOR_A_WORKER)
 
 
 @contextlib.contextmanager
