@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -122,6 +123,13 @@ def test_what_would_not_fit_in_memory_is_refused(parted, monkeypatch):
     monkeypatch.setattr(matrix, "free_memory", lambda: 1000)
     with pytest.raises(YelpfeError, match="Raise --min-df"):
         yelpfe.reduce(parted)
+
+
+def test_a_small_disk_is_refused_with_a_remedy_that_reduce_has(parted, monkeypatch):
+    usage = shutil.disk_usage(parted.location.url)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=1000))
+    with pytest.raises(YelpfeError, match=r"disk is too small.*filter the reviews"):
+        yelpfe.reduce(parted, 7, name="no-room")
 
 
 def test_pca_of_identical_reviews_is_refused(store_of):

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import os
 import tarfile
 
 import pandas as pd
@@ -67,6 +68,13 @@ def test_a_wrong_file_gets_one_line_and_no_store(tmp_path, cli, content, reason)
     assert "in.json" in line
     assert reason in line
     assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
+def test_a_pipe_is_named_as_one(tmp_path):
+    os.mkfifo(tmp_path / "in.json")
+    with pytest.raises(YelpfeError, match=r"in\.json is a pipe.*Name a file"):
+        yelpfe.extract(tmp_path / "in.json", tmp_path / "store")
 
 
 def test_a_folders_other_files_and_subfolders_are_passed_over(tmp_path, write_reviews):

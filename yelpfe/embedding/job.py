@@ -1,7 +1,6 @@
 """`embed`: makes what is missing of a view's word vectors and review vectors."""
 
 import contextlib
-import shutil
 import sys
 from dataclasses import asdict, replace
 from typing import Unpack
@@ -14,14 +13,13 @@ from yelpfe.embedding.settings import EmbeddingSettings
 from yelpfe.embedding.skip_gram import check_installed
 from yelpfe.embedding.vectors import WordVectors
 from yelpfe.engine import ComputeOptions, Engine, Runner, open_engine
-from yelpfe.errors import SetbackError, UsageError, YelpfeError
+from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import PathLike
 from yelpfe.store.derived import deriving, find_derived
 from yelpfe.store.parts import vector_table, write_parts
 from yelpfe.store.scan import rows_in
 from yelpfe.store.view import View, as_view
 from yelpfe.text.strings import Strings
-from yelpfe.units import format_size
 
 BYTES_PER_SAVED_ID = 20
 
@@ -56,12 +54,11 @@ def embed(
     with open_engine(compute) as engine:
         if embedding and not lacks_reviews:
             return embedding
-        if lacks_reviews:
-            _check_disk(view, dimensions)
         n_parts, n_bytes, needs = view.extent
-        needs = replace(
-            needs, writes=view.location if lacks_reviews else None, modules=() if embedding else ("gensim",)
-        )
+        needs = replace(needs, modules=() if embedding else ("gensim",))
+        if lacks_reviews:
+            disk = len(view) * (4 * dimensions + BYTES_PER_SAVED_ID)
+            needs = replace(needs, writes=view.location, disk=disk, less_disk="lower --dimensions")
         runner = engine.runner(n_parts, n_bytes, needs, in_threads=True)
         if embedding is None:
             # Committed on their own, so that a failure with the review vectors does not cost the training.
@@ -95,17 +92,6 @@ def _has_reviews(embedding: Embedding, folder: str) -> bool:
         return bool(embedding.saved.parts(folder))
     except YelpfeError:
         return False
-
-
-def _check_disk(view: View, dimensions: int) -> None:
-    if not view.location.is_local:
-        return
-    needed, free = len(view) * (4 * dimensions + BYTES_PER_SAVED_ID), shutil.disk_usage(view.location.url).free
-    if free < needed:
-        raise SetbackError(
-            f"The disk is too small: the review vectors take about {format_size(needed)} in {view.location}, where "
-            f"{format_size(free)} is free. Free space, lower --dimensions, or filter the reviews."
-        )
 
 
 def _with_reviews(engine: Engine, runner: Runner, view: View, embedding: Embedding, folder: str) -> Embedding:

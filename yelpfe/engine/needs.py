@@ -21,6 +21,7 @@ class Needs:
     reads: dict[str, int] = field(default_factory=dict)  # URL -> size, of files that workers must see as we do
     writes: Location | None = None  # a folder that workers must share with us
     disk: int = 0  # bytes to be written there
+    less_disk: str = "give -o a folder on another disk"  # what to do about a small disk, other than to free space
     modules: tuple[str, ...] = ()  # optional ones that workers must have
 
 
@@ -56,5 +57,5 @@ def check_disk(needs: Needs) -> None:
     if free < needs.disk:
         raise SetbackError(
             f"The disk is too small: the job writes about {format_size(needs.disk)} to {folder}, where "
-            f"{format_size(free)} is free. Free space, or give -o a folder on another disk."
+            f"{format_size(free)} is free. Free space, or {needs.less_disk}."
         )

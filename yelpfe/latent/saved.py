@@ -78,7 +78,8 @@ class Saved:
 def runner_for(engine: Engine, view: View, bytes_per_review: int) -> Runner:
     n_tasks, n_bytes, needs = view.extent
     disk = bytes_per_review * view.manifest.reviews if view.is_whole else 0
-    return engine.runner(n_tasks, n_bytes, replace(needs, writes=view.location, disk=disk), in_threads=True)
+    needs = replace(needs, writes=view.location, disk=disk, less_disk="filter the reviews")
+    return engine.runner(n_tasks, n_bytes, needs, in_threads=True)
 
 
 def write_rows(

@@ -1,8 +1,10 @@
 """Finds the review and business files among the inputs, by their fields."""
 
+import contextlib
 import glob
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from yelpfe.errors import UsageError, YelpfeError
 from yelpfe.location import Location, PathLike
@@ -63,6 +65,8 @@ def discover(inputs: PathLike | Iterable[PathLike], reading: Reading) -> Inputs:
     paths = list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
     if not paths:
         raise UsageError("No input was given. Name a review file, or a folder that holds one.")
+    if pipe := next(filter(_is_pipe, paths), None):
+        raise YelpfeError(f"{pipe} is a pipe, and workers can't share one. Name a file: it may be compressed.")
     files: dict[str, InputFile] = {}
     passed_over: dict[str, str] = {}
     for location in map(Location.of, paths):
@@ -88,6 +92,12 @@ def tips_passed_over(file: str) -> str:
 def nothing_found(place: str, passed_over: dict[str, str]) -> YelpfeError:
     reasons = sorted(passed_over.values(), key=lambda reason: "--" not in reason)  # first those with an option to try
     return YelpfeError(" ".join([f"There is no review or business file in {place}.", *reasons[:1]]))
+
+
+def _is_pipe(path: PathLike) -> bool:
+    with contextlib.suppress(OSError):
+        return Path(path).is_fifo()
+    return False
 
 
 def _expand(location: Location) -> list[Location]:
