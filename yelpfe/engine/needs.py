@@ -9,7 +9,7 @@ from yelpfe.location import Location
 from yelpfe.memory import free_memory
 from yelpfe.units import format_size
 
-# Enough at the default settings, where the largest task, a shard of SGD, takes a worker to 650 MB.
+# Enough at the default settings, where the largest task, a shard of SGD, takes a worker to 650 to 740 MB.
 AMPLE_FOR_A_WORKER = 800_000_000
 # Below these not even a small job is worth starting.
 MEMORY_OF_A_WORKER = 250_000_000
