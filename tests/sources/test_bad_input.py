@@ -71,10 +71,11 @@ def test_a_wrong_file_gets_one_line_and_no_store(tmp_path, cli, content, reason)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
-def test_a_pipe_is_named_as_one(tmp_path):
+@pytest.mark.parametrize("given", ["{}/in.json", "file://{}/in.json", "{}/i*.json", "{}"])
+def test_a_pipe_is_named_as_one(tmp_path, given):
     os.mkfifo(tmp_path / "in.json")
     with pytest.raises(YelpfeError, match=r"in\.json is a pipe.*Name a file"):
-        yelpfe.extract(tmp_path / "in.json", tmp_path / "store")
+        yelpfe.extract(given.format(tmp_path), tmp_path / "store")
 
 
 def test_a_folders_other_files_and_subfolders_are_passed_over(tmp_path, write_reviews):

@@ -22,6 +22,7 @@ from yelpfe.store.view import View, as_view
 from yelpfe.text.strings import Strings
 
 BYTES_PER_SAVED_ID = 20
+LESS_DISK = "lower --dimensions or filter the reviews"
 
 
 def embed(
@@ -58,7 +59,7 @@ def embed(
         needs = replace(needs, modules=() if embedding else ("gensim",))
         if lacks_reviews:
             disk = len(view) * (4 * dimensions + BYTES_PER_SAVED_ID)
-            needs = replace(needs, writes=view.location, disk=disk, less_disk="lower --dimensions")
+            needs = replace(needs, writes=view.location, disk=disk, less_disk=LESS_DISK)
         runner = engine.runner(n_parts, n_bytes, needs, in_threads=True)
         if embedding is None:
             # Committed on their own, so that a failure with the review vectors does not cost the training.

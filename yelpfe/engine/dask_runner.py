@@ -92,8 +92,8 @@ class DaskRunner(Runner):
         return SetbackError(
             f"{death.allowed_failures + 1} workers in a row died on {self._subjects.get(str(death.task), death.task)}, "
             f"the last at {death.last_worker.address}. The likely cause is too little memory: the default settings "
-            f"need up to {format_size(AMPLE_FOR_A_WORKER)} a thread. Raise --memory-limit, give each worker fewer "
-            "threads, or lower --hash-bits or --block-size. Finished blocks are kept."
+            f"need up to {format_size(AMPLE_FOR_A_WORKER)} for a worker of one thread. Raise --memory-limit, give "
+            "each worker fewer threads, or lower --hash-bits or --block-size. Finished blocks are kept."
         )
 
 

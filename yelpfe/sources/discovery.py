@@ -65,8 +65,8 @@ def discover(inputs: PathLike | Iterable[PathLike], reading: Reading) -> Inputs:
     paths = list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
     if not paths:
         raise UsageError("No input was given. Name a review file, or a folder that holds one.")
-    if pipe := next(filter(_is_pipe, paths), None):
-        raise YelpfeError(f"{pipe} is a pipe, and workers can't share one. Name a file: it may be compressed.")
+    for path in paths:  # as given: /dev/stdin resolves to a name that does not exist
+        _refuse_pipe(path)
     files: dict[str, InputFile] = {}
     passed_over: dict[str, str] = {}
     for location in map(Location.of, paths):
@@ -94,10 +94,10 @@ def nothing_found(place: str, passed_over: dict[str, str]) -> YelpfeError:
     return YelpfeError(" ".join([f"There is no review or business file in {place}.", *reasons[:1]]))
 
 
-def _is_pipe(path: PathLike) -> bool:
+def _refuse_pipe(path: PathLike) -> None:
     with contextlib.suppress(OSError):
-        return Path(path).is_fifo()
-    return False
+        if Path(path).is_fifo():
+            raise NotOursError(f"{path} is a pipe, and workers can't share one. Name a file: it may be compressed.")
 
 
 def _expand(location: Location) -> list[Location]:
@@ -129,6 +129,7 @@ def _identify_each(
 
 
 def _identify(file: Location, is_named: bool, reading: Reading) -> InputFile:
+    _refuse_pipe(file.url)
     with open_input(Origin(file, reading.limit.is_given)) as packed:
         stream = decompressed(packed)
         if is_archive(stream) or (stream is not packed and stream.peek(len(PARQUET)) == PARQUET):
