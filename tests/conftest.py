@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import string
 from pathlib import Path
 from typing import NamedTuple
@@ -141,3 +142,10 @@ def assert_same_store():
             assert first.equals(second), path
 
     return check
+
+
+@pytest.fixture
+def fill_disk(monkeypatch, tmp_path):
+    """After `fill_disk()`, every disk seems to have 1,000 bytes free."""
+    usage = shutil.disk_usage(tmp_path)._replace(free=1000)
+    return lambda: monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)

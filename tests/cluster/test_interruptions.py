@@ -56,7 +56,7 @@ def test_a_workers_death_is_retried(dying_cluster, dataset, job, local_run, tmp_
 
 def test_a_block_that_keeps_killing_workers_is_reported(dying_cluster, write_reviews, tmp_path):
     reviews = write_reviews(tmp_path / "heavy.json", ["Fine soup."] * 10)
-    with pytest.raises(YelpfeError, match=r"2 workers in a row died on .*heavy\.json.*800 MB.*--memory-limit"):
+    with pytest.raises(YelpfeError, match=r"2 workers in a row died on .*heavy\.json.*memory.*800 MB.*--memory-limit"):
         yelpfe.extract(reviews, tmp_path / "store", scheduler=dying_cluster(deaths=2).address)
     with pytest.raises(YelpfeError, match="unfinished"):
         yelpfe.open(tmp_path / "store")

@@ -1,7 +1,6 @@
 """What is trained, what is used again, and what a failure leaves."""
 
 import errno
-import shutil
 import sys
 import tempfile
 from collections import Counter
@@ -132,9 +131,8 @@ def test_a_rebuilt_store_gets_new_vectors(store_of):
     assert yelpfe.embed(store, **QUICK).words == ["cold", "fries"]
 
 
-def test_a_small_disk_is_refused_before_training(own_store, monkeypatch):
-    usage = shutil.disk_usage(own_store.location.url)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=1000))
+def test_a_small_disk_is_refused_before_training(own_store, fill_disk):
+    fill_disk()
     with pytest.raises(YelpfeError, match=r"disk is too small.*--dimensions"):
         yelpfe.embed(own_store, **QUICK)
     assert not (own_store.location / "derived").exists()

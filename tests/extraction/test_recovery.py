@@ -2,7 +2,6 @@
 
 import errno
 import gzip
-import shutil
 from pathlib import Path
 
 import pytest
@@ -121,11 +120,10 @@ def test_an_appended_part_is_repaired_by_its_own_command(halves, tmp_path):
     assert contents(root) == sound
 
 
-def test_doctor_checks_and_leaves_nothing(dataset, tmp_path, cli, monkeypatch):
+def test_doctor_checks_and_leaves_nothing(dataset, tmp_path, cli, fill_disk):
     finished = cli("doctor", dataset, "-o", tmp_path / "deep" / "store")
     assert (finished.status, "No problem found" in finished.stdout, list(tmp_path.iterdir())) == (0, True, [])
-    usage = shutil.disk_usage(tmp_path)._replace(free=1000)
-    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    fill_disk()
     for command in ("doctor", "features"):
         finished = cli(command, dataset, "-o", tmp_path / "store")
         assert (finished.status, "disk is too small" in finished.stderr) == (1, True)

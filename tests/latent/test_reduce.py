@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 
@@ -125,9 +124,8 @@ def test_what_would_not_fit_in_memory_is_refused(parted, monkeypatch):
         yelpfe.reduce(parted)
 
 
-def test_a_small_disk_is_refused_with_a_remedy_that_reduce_has(parted, monkeypatch):
-    usage = shutil.disk_usage(parted.location.url)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=1000))
+def test_a_small_disk_is_refused_with_a_remedy_that_reduce_has(parted, fill_disk):
+    fill_disk()
     with pytest.raises(YelpfeError, match=r"disk is too small.*filter the reviews"):
         yelpfe.reduce(parted, 7, name="no-room")
 

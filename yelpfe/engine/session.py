@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from yelpfe.checks import check_count
-from yelpfe.engine.needs import Needs, WorkerFacts, as_many_as_fit, check_disk, memory_problem
+from yelpfe.engine.needs import AMPLE_FOR_A_WORKER, Needs, WorkerFacts, as_many_as_fit, check_disk, memory_problem
 from yelpfe.engine.progress import Progress
 from yelpfe.engine.runner import InlineRunner, Runner, ThreadRunner
 from yelpfe.errors import UsageError, YelpfeError
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # Up to about here, one process is done before a local cluster has started.
 SMALL_JOB_TASKS = 4
 SMALL_JOB_BYTES = 160_000_000
-ROOM_FOR_A_THREAD = 400_000_000  # half a local worker's: the libraries are shared
+ROOM_FOR_A_THREAD = AMPLE_FOR_A_WORKER // 2  # the libraries are shared
 
 
 class ComputeOptions(TypedDict, total=False):
